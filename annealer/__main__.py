@@ -1,0 +1,3 @@
+from annealer.cli.app import main
+
+main()

@@ -1,0 +1,36 @@
+"""What the driver does to array states. `intrinsics` gives each function its compiled form."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+
+def leaves(state: Any) -> Iterator[Any]:
+    """The members of a state, through any nesting of tuples."""
+    if isinstance(state, tuple):
+        for member in state:
+            yield from leaves(member)
+    else:
+        yield state
+
+
+def arrays_in(state: Any) -> list[NDArray[Any]]:
+    return [leaf for leaf in leaves(state) if isinstance(leaf, np.ndarray)]
+
+
+def copy_into(target: Any, source: Any) -> None:
+    """Overwrite the arrays of one state with those of another of the same shape."""
+    for old, new in zip(arrays_in(target), arrays_in(source), strict=True):
+        old[...] = new
+
+
+def borrowed(value: T) -> T:
+    """The same arrays without reference counts, which cost more than a cheap step does.
+
+    The caller must hold the originals for as long as the result is in use.
+    """
+    return value

@@ -1,0 +1,1 @@
+"""From run files and keyword arguments to validated settings."""

@@ -1,0 +1,28 @@
+"""The part of the Problem contract that sampling uses."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annealer.compile.kernel import kernel
+
+
+class Observables:
+    reversible: ClassVar[bool] = False
+    """Whether the move is symmetric, or `log_ratio` makes up for it. `sample` requires this."""
+
+    trace_observables: ClassVar[bool] = False
+    """Whether the trace of a search also follows the observables."""
+
+    @kernel
+    def log_ratio(self, state: Any, move: Any) -> float:
+        """ln q(back) / q(forth) of the move just proposed. For `move`, it gets the new state."""
+        return 0.0
+
+    def observable_names(self) -> tuple[str, ...]:
+        return ()
+
+    @kernel
+    def observe(self, state: Any, values: NDArray[np.float64]) -> None:
+        """Write the state's observables into `values`, in the order of their names."""

@@ -1,0 +1,42 @@
+"""What the three kinds of plugin share."""
+
+import re
+from typing import Any, ClassVar
+
+from annealer.config.settings import Settings
+
+
+class Plugin(Settings):
+    """A frozen model whose fields are its keys in run files. It holds no state of a run."""
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    """Its `type` in run files. The default for `GraphColouring` is `graph-colouring`."""
+
+    preflight: ClassVar[bool]
+    """False skips the quick checks before each search, for a class that passes `annealer check`
+    in its own tests. Subclasses do not inherit it."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+        cls.preflight = vars(cls).get("preflight", True)
+
+    @classmethod
+    def _title(cls) -> str:
+        return cls.name
+
+    @classmethod
+    def defines(cls, method: str) -> bool:
+        """Whether the plugin brings this method itself, in place of the contract's default."""
+        owner = next((base for base in cls.__mro__ if method in vars(base)), None)
+        return owner is not None and not owner.__module__.startswith(f"{__package__}.")
+
+    def to_config(self) -> dict[str, Any]:
+        """The plugin as a run file would give it. Python objects are only named."""
+        return {"type": self.name} | self.model_dump(mode="json", fallback=_name_of)
+
+
+def _name_of(value: object) -> str:
+    return f"<{getattr(value, '__qualname__', type(value).__name__)}>"

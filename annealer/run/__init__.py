@@ -1,0 +1,1 @@
+"""The driver: one loop, and what feeds, paces and stops it."""

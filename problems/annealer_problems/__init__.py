@@ -1,0 +1,1 @@
+"""The bundled problems, one sub-package each."""
