@@ -52,3 +52,7 @@ def view(component: Any, *, checked: bool = False) -> Any:
     with off_the_clock():
         from annealer.compile import views
     return views.view(component, checked)
+
+
+def is_view(value: object) -> bool:
+    return type(value).__module__ == "annealer.compile.views"

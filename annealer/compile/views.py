@@ -18,7 +18,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.extending import infer_getattr, lower_builtin
 
 from annealer.compile.fingerprint import digest
-from annealer.compile.kernel import is_kernel, kernel
+from annealer.compile.kernel import is_kernel, is_view, kernel
 from annealer.compile.native import Compiler
 
 Kernels = dict[str, Callable[..., Any]]
@@ -32,7 +32,7 @@ def view(component: Any, checked: bool) -> Any:
     methods, members = _class_members(type(component))
     kernels = dict(methods)
     version = [compiler.fingerprints.of(method) for method in methods.values()]
-    values = {}
+    values: dict[str, Any] = {"_never_empty": 0}  # numba drops a `self` that is an empty tuple
     # Properties may be costly, so only those that a kernel mentions are evaluated.
     for name in (*_fields(component), *sorted(members & compiler.fingerprints.names)):
         value = getattr(component, name)
@@ -88,7 +88,7 @@ def _readable(value: Any, checked: bool) -> Any:
         except ValueError:  # ragged
             return _UNREADABLE
         return array if array.dtype.kind in "biufcV" else _UNREADABLE
-    if type(value).__module__ == __name__:
+    if is_view(value):
         return value
     if isinstance(value, tuple):
         members = [_readable(member, checked) for member in value]

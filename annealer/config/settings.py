@@ -24,7 +24,7 @@ class Settings(pydantic.BaseModel):
 
     @classmethod
     def _title(cls) -> str:
-        return cls.__name__.lower()
+        return f"'{cls.__name__.lower()}'"
 
     @classmethod
     def setting_names(cls) -> list[str]:
@@ -45,16 +45,18 @@ class Settings(pydantic.BaseModel):
         key, cause = fault["loc"], fault.get("ctx", {}).get("error")
         if fault["type"] == "extra_forbidden":
             hint = suggestion(key[-1], cls.setting_names())
-            return InputError(f"is not a setting of '{cls._title()}'. {hint}", key=key)
+            return InputError(f"is not a setting of {cls._title()}. {hint}", key=key)
         if fault["type"] == "missing":
-            return InputError(f"is required by '{cls._title()}'.", key=key)
+            return InputError(f"is required by {cls._title()}.", key=key)
         if isinstance(cause, InputError):
             return cause if cause.file else InputError(cause.message, key=(*key, *cause.key))
         if cause is not None and fault["type"] == "value_error":
             return InputError(str(cause), key=key)
         # In a union each member fails, under a label that means nothing to the user.
         key = (*key[:1], *(part for part in key[1:] if isinstance(part, int)))
-        wanted = [f["msg"] for f in faults if f["loc"][:1] == key[:1] and f["input"] is fault["input"]]
+        wanted = [
+            f["msg"] for f in faults if f["loc"][:1] == key[:1] and f["input"] is fault["input"]
+        ]
         text = " or ".join(dict.fromkeys(m.removeprefix("Input should be ") for m in wanted))
         verb = "should be " if fault["msg"].startswith("Input should be ") else ""
         text = text.replace(", unable to parse string as an integer", "")

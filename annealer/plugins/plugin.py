@@ -25,7 +25,7 @@ class Plugin(Settings):
 
     @classmethod
     def _title(cls) -> str:
-        return cls.name
+        return f"'{cls.name}'"
 
     @classmethod
     def defines(cls, method: str) -> bool:
@@ -34,9 +34,5 @@ class Plugin(Settings):
         return owner is not None and not owner.__module__.startswith(f"{__package__}.")
 
     def to_config(self) -> dict[str, Any]:
-        """The plugin as a run file would give it. Python objects are only named."""
-        return {"type": self.name} | self.model_dump(mode="json", fallback=_name_of)
-
-
-def _name_of(value: object) -> str:
-    return f"<{getattr(value, '__qualname__', type(value).__name__)}>"
+        """The plugin as a run file would give it."""
+        return {"type": self.name} | self.model_dump(warnings=False)

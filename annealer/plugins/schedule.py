@@ -15,6 +15,7 @@ class Stage(NamedTuple):
     used: float  # share of the budget, from 0 to 1
     budget: int  # steps in all; under a time limit, an estimate
     sweep: int  # steps in a sweep
+    grain: int  # stages are rounded up to this: one step, or a sweep on the vector engine
     length: int
     temperature: float
     scale: float
