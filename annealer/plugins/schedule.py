@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from annealer.plugins.plugin import Plugin
 
@@ -35,6 +35,9 @@ class Schedule(Plugin):
     """Define `next_stage`. Mark it `@kernel`, or a compiled run pays for Python on each stage."""
 
     kind = "schedule"
+
+    steers_scale: ClassVar[bool] = False
+    """Whether it varies the step scale, which only matters to a move that uses it."""
 
     def next_stage(self, last: Stage) -> tuple[int, float, float]:
         """The length in steps, the temperature and the step scale. A length of 0 ends the run."""

@@ -11,6 +11,8 @@ SCALE_LIMIT = 1e15  # where the rate ignores the step, the scale would otherwise
 class Adaptive(Geometric):
     """Geometric cooling that also steers the move's step size by the acceptance rate."""
 
+    steers_scale = True
+
     below: float = Field(
         0.2, ge=0, le=1, description="A stage's rate under which the step shrinks."
     )
