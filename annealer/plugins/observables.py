@@ -1,5 +1,6 @@
 """The part of the Problem contract that sampling uses."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,8 +22,21 @@ class Observables:
         return 0.0
 
     def observable_names(self) -> tuple[str, ...]:
+        """The driver adds `energy`. A name that starts with `_` is for `derive`, not for show."""
         return ()
 
     @kernel
     def observe(self, state: Any, values: NDArray[np.float64]) -> None:
         """Write the state's observables into `values`, in the order of their names."""
+
+    def derive(self, means: Mapping[str, Any], temperature: float) -> Mapping[str, Any]:
+        """Functions of the observables' means, such as a specific heat, by name.
+
+        Besides the observables, `means` has `energy` and `energy_variance`. Its values are
+        arrays, with an entry for each jackknife sample, so use arithmetic and numpy.
+        """
+        return {}
+
+    def exact(self, temperature: float) -> Mapping[str, float]:
+        """The true values that are known, by name. They are drawn as curves."""
+        return {}
