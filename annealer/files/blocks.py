@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from annealer.errors import InputError
-from annealer.files.numbers import Floats, Indices, has_decimal_commas, parse_numbers
-from annealer.files.text import FilePath
+from annealer.files.numbers import Floats, Indices, find_notation, parse_numbers
+from annealer.files.text import FilePath, pieces
 
 Block = str | Sequence[str]
 """Text, or its lines without their line ends."""
@@ -37,10 +37,9 @@ def read_numbers(
     `first_line` is the number in `file` of the block's first line.
     """
     text = _as_text(block)
-    values = load_plain(text.replace("\n", " "), np.float64)
+    values = _load_wrapped(text)
     if values is None or not np.isfinite(values).all():
         values = _parse_words(text, file, first_line, allow_inf)
-    values = values.ravel()
     if count is not None and len(values) != count:
         cause = "Is the file truncated?" if len(values) < count else "The extra ones start here."
         raise InputError(
@@ -98,7 +97,12 @@ def blank_comments(text: str, marks: str) -> str:
     """Empty each line that starts with one of the marks, so that the others keep their numbers."""
     if not any(mark in text for mark in marks):
         return text
-    return re.sub(rf"\n[ \t]*[{re.escape(marks)}].*", "\n", "\n" + text)[1:]
+    comment = rf"\n[ \t]*[{re.escape(marks)}].*"
+    if '"' not in text:
+        return re.sub(comment, "\n", "\n" + text)[1:]
+    # A line break inside a quoted cell starts no comment.
+    quoted = r'(?<![^\s,;|])"(?:[^"]|"")*+"'
+    return re.sub(f"({quoted})|{comment}", lambda match: match[1] or "\n", "\n" + text)[1:]
 
 
 def content_lines(text: str, count: int) -> Indices:
@@ -111,6 +115,15 @@ def content_lines(text: str, count: int) -> Indices:
 
 def _as_text(block: Block) -> str:
     return block if isinstance(block, str) else "\n".join(block)
+
+
+def _load_wrapped(text: str) -> Floats | None:
+    parts = [np.empty(0)]
+    for piece in pieces(text.strip(), 2**20):
+        if (row := load_plain(piece.replace("\n", " "), np.float64)) is None:
+            return None
+        parts.append(row.ravel())
+    return np.concatenate(parts)
 
 
 def _word_counts(text: str) -> Iterator[tuple[int, int]]:
@@ -147,5 +160,4 @@ def _parse_words(text: str, file: FilePath, first_line: int, allow_inf: bool) ->
         return InputError(message, file=file, line=first_line + _line_of_word(text, index))
 
     words = text.split()
-    decimal_comma = has_decimal_commas(words, None)
-    return parse_numbers(words, blame, decimal_comma=decimal_comma, allow_inf=allow_inf)
+    return parse_numbers(words, blame, find_notation(words), allow_inf=allow_inf)

@@ -5,24 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annealer.errors import InputError
 from annealer.files.blocks import blank_comments, content_lines, load_plain
-from annealer.files.numbers import Floats, Indices, has_decimal_commas, is_number, parse_numbers
-from annealer.files.sheet import Sheet, as_labels, evenest_head, split, trimmed
-from annealer.files.table import Columns
+from annealer.files.edge_layout import Layout, find_layout
+from annealer.files.numbers import Floats, Indices, find_notation, parse_numbers
+from annealer.files.sheet import Sheet, as_labels, split
 from annealer.files.text import FilePath, read_text
 
-_COLUMNS = Columns(
-    {
-        "source": ["from", "src", "from node", "from node id", "from id", "source id", "origin"]
-        + ["source node", "node 1", "node a", "vertex 1", "start", "tail", "u", "i"],
-        "target": ["to", "dst", "to node", "to node id", "to id", "target id", "destination"]
-        + ["target node", "dest", "node 2", "node b", "vertex 2", "end", "head", "v", "j"],
-        "weight": ["w", "value", "coupling", "cost", "count", "strength", "probability"],
-    },
-    required=[("source", "target")],
-)
-_PADDED_NUMBER = re.compile(r"0(?<![\d.+-]0)\d")
+_COMMENTS = "#%"
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
+# 007, +7 and -0, outside exponents. Each pattern starts with a literal, which is fast to find.
+_ODD_INTEGERS = (r"0(?<![\d.]0)(?<![eE][+-]0)\d", r"\+(?<![eE]\+)", r"-0(?![.\d])")
+_SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
 
 
 class Edges(NamedTuple):
@@ -39,61 +33,46 @@ class Edges(NamedTuple):
     lines: Indices
 
 
-class _Layout(NamedTuple):
-    top: int
-    width: int
-    source: int = 0
-    target: int = 1
-    weight: int | None = None
-
-
 def read_edges(path: FilePath, encoding: str = "utf-8") -> Edges:
     """Read an edge list split by white space or CSV, with `#` or `%` comments and any labels."""
-    text = blank_comments(read_text(path, encoding), "#%")
-    head = evenest_head(text, path)
-    layout = _layout(head)
-    if layout.top == len(head):
-        raise head.error(-1, "there are no edges under the header.")
-    return _read_integers(text, head, layout) or _read_labels(
+    original = read_text(path, encoding)
+    if original.startswith("%%MatrixMarket"):
+        raise InputError(
+            "this is a Matrix Market file, whose line of sizes would be read as an edge. "
+            "Save it as an edge list.",
+            file=path,
+            line=1,
+        )
+    text = blank_comments(original, _COMMENTS)
+    head, layout = find_layout(text, path)
+    edges = _read_integers(text, head, layout) or _read_labels(
         split(text, head.delimiter, path)[layout.top :], layout
     )
+    _refuse_false_comments(original, text, edges.labels, path)
+    return edges
 
 
-def _layout(head: Sheet) -> _Layout:
-    rows = [trimmed(head.row(index)) for index in range(len(head))]
-    for index, row in enumerate(rows):
-        found = {name: places[0] for name, places in _COLUMNS.find(row).items()}
-        if "source" in found and "target" in found:
-            source, target = found["source"], found["target"]
-            # `u v` is an edge like any other if u or v is a node elsewhere.
-            others = {cell for other in rows if other is not row for cell in other[:2]}
-            if not {row[source], row[target]} & others:
-                return _Layout(index + 1, len(row), source, target, found.get("weight"))
-    top = int(_is_unknown_header(rows))
-    width = len(rows[0])
-    if width not in (2, 3):
-        raise head.error(
-            0,
-            f"expected `from to` or `from to weight`, but found {width} cells. With more columns, "
-            "add a header that names `source`, `target` and `weight`.",
-        )
-    return _Layout(top, width, weight=2 if width == 3 else None)
+def _refuse_false_comments(original: str, blanked: str, labels: list[str], path: FilePath) -> None:
+    """A node called `#python` must not lose its edges in silence."""
+    suspects = {label for label in labels if label[0] in _COMMENTS}
+    suspects.update(error for error in _SPREADSHEET_ERRORS if error in original)
+    if not suspects:
+        return
+    pairs = zip(original.split("\n"), blanked.split("\n"), strict=True)
+    for number, (line, kept) in enumerate(pairs, 1):
+        if line != kept and (start := re.split(r"[\s,;|]", line.strip())[0]) in suspects:
+            raise InputError(
+                f"{start!r} could be a node or start a comment. Put quotes around a node.",
+                file=path,
+                line=number,
+            )
 
 
-def _is_unknown_header(rows: list[list[str]]) -> bool:
-    """Whether the first row is all words, above a column of numbers."""
-    first, *rest = rows
-    if not rest or any(map(is_number, first)):
-        return False
-    numeric = slice(2, 3) if len(first) == 3 else slice(2)
-    return all(is_number(cell) for row in rest for cell in row[numeric])
-
-
-def _read_integers(text: str, head: Sheet, layout: _Layout) -> Edges | None:
+def _read_integers(text: str, head: Sheet, layout: Layout) -> Edges | None:
     """The fast way, where the labels are integers that print as they were written."""
     first_line = int(head.lines[layout.top])
     body = text.split("\n", first_line - 1)[-1]
-    if _PADDED_NUMBER.search(body):
+    if any(re.search(pattern, body) for pattern in _ODD_INTEGERS):
         return None
     ends = (layout.source, layout.target)
     fields = [(f"f{place}", "i8" if place in ends else "f8") for place in range(layout.width)]
@@ -120,7 +99,7 @@ def _renumber(ids: Indices) -> tuple[Indices, Indices]:
     return np.flatnonzero(used), (np.cumsum(used) - 1)[ids]
 
 
-def _read_labels(body: Sheet, layout: _Layout) -> Edges:
+def _read_labels(body: Sheet, layout: Layout) -> Edges:
     body.require_width(layout.width)
     ends = [""] * (2 * len(body))
     ends[::2], ends[1::2] = body.column(layout.source), body.column(layout.target)
@@ -137,6 +116,6 @@ def _read_labels(body: Sheet, layout: _Layout) -> Edges:
         weights = parse_numbers(
             cells,
             lambda row, message: body.error(row, f"in the weights, {message}"),
-            decimal_comma=has_decimal_commas(cells, body.delimiter),
+            find_notation(cells, body.delimiter),
         )
     return Edges(as_labels(labels), nodes[::2].copy(), nodes[1::2].copy(), weights, body.lines)

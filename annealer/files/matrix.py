@@ -1,13 +1,24 @@
 """Square matrices in CSV, with or without labels."""
 
 from collections import Counter
-from itertools import chain
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from annealer.errors import InputError
-from annealer.files.numbers import Floats, Indices, has_decimal_commas, is_number, parse_numbers
-from annealer.files.sheet import Sheet, as_labels, evenest_head, split, trimmed
+from annealer.files.delimiters import likeliest_head
+from annealer.files.numbers import (
+    BLANKS,
+    Floats,
+    Indices,
+    find_notation,
+    is_number,
+    is_word,
+    parse_numbers,
+)
+from annealer.files.sheet import Sheet, as_labels, split, trimmed
 from annealer.files.text import FilePath, read_text
+
+Grid = list[list[str]]
 
 
 class Matrix(NamedTuple):
@@ -26,96 +37,112 @@ def read_matrix(
     An empty cell is an error unless `empty` gives its value; `inf` is one unless `allow_inf`.
     """
     text = read_text(path, encoding)
-    sheet = _without_titles(split(text, evenest_head(text, path).delimiter, path))
+    sheet = _without_titles(split(text, likeliest_head(text, path).delimiter, path))
     rows = [sheet.row(index) for index in range(len(sheet))]
-    has_header, has_side = _layout(sheet, rows)
-    header = rows[0] if has_header else None
-    body, rows = sheet[has_header:], rows[has_header:]
+    places = _useful_columns(rows)
+    rows = [[row[place] for place in places if place < len(row)] for row in rows]
+    has_header, has_side = _find_labels(sheet, rows)
+    header, rows, body = trimmed(rows[0]), rows[has_header:], sheet[has_header:]
     _require_square(body, rows, has_side)
     size = len(rows)
-    side = [row[0] for row in rows] if has_side else None
-    cells = list(chain.from_iterable(row[has_side : has_side + size] for row in rows))
+    cells = [cell for row in rows for cell in row[has_side : has_side + size]]
     values = parse_numbers(
         cells,
-        lambda at, message: body.error(
-            at // size, f"in column {at % size + 1 + has_side}, {message}"
+        lambda index, message: body.error(
+            index // size, f"in column {places[index % size + has_side] + 1}, {message}"
         ),
-        decimal_comma=has_decimal_commas(cells, sheet.delimiter),
+        find_notation(cells, sheet.delimiter),
         empty=empty,
         allow_inf=allow_inf,
     ).reshape(size, size)
-    if header is None:
-        return Matrix(side and _checked_labels(side, body, down=True), values, body.lines)
-    header = trimmed(header)
+    down = _checked_labels([row[0] for row in rows], body, down=True) if has_side else None
+    if not has_header:
+        return Matrix(down, values, body.lines)
     if len(header) not in (size, size + has_side):
         raise sheet.error(0, f"the header has {len(header)} cells, but there are {size} rows.")
-    labels = _checked_labels(header[-size:], sheet, down=False)
-    if side is None:
-        return Matrix(labels, values, body.lines)
-    side = _checked_labels(side, body, down=True)
-    return Matrix(side, values[:, _column_order(labels, side, body)], body.lines)
-
-
-def _is_name(cell: str) -> bool:
-    return bool(cell) and not is_number(cell)
+    across = _checked_labels(header[-size:], sheet, down=False)
+    if down is None:
+        return Matrix(across, values, body.lines)
+    return Matrix(down, values[:, _column_order(across, down, body)], body.lines)
 
 
 def _without_titles(sheet: Sheet) -> Sheet:
-    """Drop the rows at the top that hold text in their first cell and little else."""
-    for top in range(len(sheet)):
-        row = trimmed(sheet.row(top))
-        rest = len(sheet) - top - 1
-        is_title = _is_name(row[0]) and not any(map(is_number, row)) and len(row) < max(rest - 1, 2)
-        if not is_title or rest < 2:
-            return sheet[top:]
-    return sheet
+    """Drop the rows at the top that start with a word and are too short to be a header."""
+    while True:
+        row = trimmed(sheet.row(0))
+        if len(row) >= len(sheet) - 1 or not is_word(next(filter(None, row))):
+            return sheet
+        sheet = sheet[1:]
 
 
-def _layout(sheet: Sheet, rows: list[list[str]]) -> tuple[bool, bool]:
-    """Whether the first row and the first column hold labels."""
-    corner, *across = trimmed(rows[0])
-    down = [row[0] for row in rows[1:]]
-    if not down:
-        return False, _is_name(corner) and bool(across)
-    has_header = _mostly_names(across or [corner])
-    has_side = _mostly_names(down)
-    if has_header or has_side:
-        return has_header, has_side or set(down) == set(across)
-    # Numbers as labels: the corner is not a number, and the two sets of labels agree.
-    numbered = not is_number(corner) and len(set(down)) == len(down) and set(down) <= set(across)
-    if numbered and (corner or len(down) > 1):
-        return True, True
-    if len(across) + 1 == len(down) and [corner, *across] in _countings(len(down)):
-        return True, False
-    if len(across) == len(rows) and [corner, *down] in _countings(len(rows)):
-        return False, True
-    return False, False
+def _useful_columns(rows: Grid) -> list[int]:
+    """The column of labels, if any, then those of entries: not margins or columns of notes."""
+    places = list(range(max(map(len, rows))))
+    if len(rows) < 2 or len(places) < len(rows):
+        return places
+    header = {cell.casefold() for cell in rows[0]}
 
+    def cells(place: int) -> Iterator[str]:
+        return (row[place] for row in rows[1:] if place < len(row))
 
-def _mostly_names(cells: list[str]) -> bool:
-    return 2 * sum(map(_is_name, cells)) > len(cells)
-
-
-def _countings(size: int) -> list[list[str]]:
-    return [[str(first + index) for index in range(size)] for first in (0, 1)]
-
-
-def _require_square(body: Sheet, rows: list[list[str]], has_side: bool) -> None:
-    size = len(rows)
-    counts = [len(trimmed(row)) - has_side for row in rows]
-    usual = Counter(counts).most_common(1)[0][0]
-    for index, row in enumerate(rows):
-        if counts[index] > size or len(row) - has_side < size:
-            if counts[index] != usual:
-                raise body.error(index, f"expected {size} entries, but found {counts[index]}.")
-            raise _not_square(body, usual)
-
-
-def _not_square(body: Sheet, columns: int) -> InputError:
-    hint = " Is the file truncated?" if len(body) < columns else ""
-    return body.error(
-        -1, f"the matrix is not square: it has {len(body)} rows and {columns} columns.{hint}"
+    numberless = (place for place in places if not any(map(is_number, cells(place))))
+    wordy = [place for place in numberless if any(map(is_word, cells(place)))]
+    echoes = [place for place in wordy if header.issuperset(map(str.casefold, cells(place)))]
+    if len(places) == len(rows) and not echoes:
+        return places
+    margin = takewhile(
+        lambda place: not any(cells(place)) and not any(rows[0][: place + 1]), places
     )
+    entries = sorted(set(places).difference(wordy, margin))
+    leading = [place for place in wordy if not entries or place < entries[0]]
+    return (echoes or leading)[:1] + entries
+
+
+def _find_labels(sheet: Sheet, rows: Grid) -> tuple[bool, bool]:
+    """Whether the first row, and whether the first column, holds labels."""
+    corner, *across = trimmed(rows[0]) or [""]
+    down = [row[0] if row else "" for row in rows[1:]]
+    if not down:
+        return False, is_word(corner) and bool(across)
+    has_header, has_side = _mostly_words(across or [corner]), _mostly_words(down)
+    if has_header or has_side:
+        echoed = set(down) == set(across)
+        return has_header or echoed, has_side or echoed
+    if not is_number(corner) and len(set(down)) == len(down) and set(down) <= set(across):
+        # A symmetric matrix with a blank diagonal also repeats its first row as its first column.
+        blank_diagonal = all("".join(row[at : at + 1]) in BLANKS for at, row in enumerate(rows))
+        if blank_diagonal and not (len(down) > 3 and _is_counting(down)):
+            raise sheet.error(
+                0,
+                "the first row and column could be labels or entries. Write a word such as "
+                "'name' in the corner if they are labels, or 0 if they are entries.",
+            )
+        return True, True
+    return (
+        len(across) + 1 == len(down) and _is_counting([corner, *across]),
+        len(across) == len(rows) and _is_counting([corner, *down]),
+    )
+
+
+def _mostly_words(cells: list[str]) -> bool:
+    return 2 * sum(map(is_word, cells)) > len(cells)
+
+
+def _is_counting(cells: list[str]) -> bool:
+    counts = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
+    return len(cells) > 1 and cells in counts
+
+
+def _require_square(body: Sheet, rows: Grid, has_side: bool) -> None:
+    size = len(rows)
+    counts = [max(len(trimmed(row)), min(len(row), size + has_side)) - has_side for row in rows]
+    usual = size if size in counts else Counter(counts).most_common(1)[0][0]
+    for index, count in enumerate(counts):
+        if count != usual:
+            raise body.error(index, f"expected {usual} entries in this row, but found {count}.")
+    if usual != size:
+        hint = " Is the file truncated?" if size < usual else ""
+        raise body.error(-1, f"the matrix is {size} by {usual}, which is not square.{hint}")
 
 
 def _checked_labels(cells: list[str], sheet: Sheet, *, down: bool) -> list[str]:
@@ -129,9 +156,10 @@ def _checked_labels(cells: list[str], sheet: Sheet, *, down: bool) -> list[str]:
 
 
 def _column_order(across: list[str], down: list[str], body: Sheet) -> list[int]:
-    """The column of each row's label."""
-    places = {label: place for place, label in enumerate(across)}
+    """The column of each row's label. Letter case counts only where it tells labels apart."""
+    key = str.casefold if len(set(map(str.casefold, down))) == len(down) else str
+    places = {key(label): place for place, label in enumerate(across)}
     for index, label in enumerate(down):
-        if label not in places:
+        if key(label) not in places:
             raise body.error(index, f"the row {label!r} has no column of that name in the header.")
-    return [places[label] for label in down]
+    return [places[key(label)] for label in down]

@@ -3,23 +3,22 @@
 import csv
 import io
 import re
+import unicodedata
 from array import array
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annealer.errors import InputError
+from annealer.files.memory import require_memory
 from annealer.files.numbers import Indices
-from annealer.files.text import FilePath
+from annealer.files.text import FilePath, pieces
 from annealer.files.write import unescape_formula
 
-# In order of preference: a comma in a file with tabs or semicolons is usually a decimal mark.
-DELIMITERS = ("\t", ";", "|", ",", " ")
-HEAD_ROWS = 100
+_BYTES_PER_CELL = 80
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,11 @@ class Sheet:
 
     def require_width(self, width: int) -> None:
         """Refuse a row with content beyond `width` cells: its columns have probably shifted."""
+        # White space cannot mark an empty cell, so there a short row has shifted too.
+        if self.delimiter == " " and (short := np.flatnonzero(self.widths < width)).size:
+            raise self.error(
+                short[0], f"expected {width} cells, but found {self.widths[short[0]]}."
+            )
         for index in np.flatnonzero(self.widths > width).tolist():
             if any((row := self.row(index))[width:]):
                 raise self.error(
@@ -66,6 +70,9 @@ class Sheet:
 
 def split(text: str, delimiter: str, file: FilePath, limit: int | None = None) -> Sheet:
     """Split the text, or its first `limit` rows. The delimiter " " stands for any white space."""
+    if limit is None:
+        count = text.count(delimiter) + text.count("\n")
+        require_memory(count * _BYTES_PER_CELL, f"a table of {count} cells", file=file)
     cells: list[str] = []
     widths, lines = array("q"), array("q")
     for line, row in islice(_rows(text, delimiter, file), limit):
@@ -76,36 +83,6 @@ def split(text: str, delimiter: str, file: FilePath, limit: int | None = None) -
     sizes = np.array(widths)
     flat = np.array(cells, dtype=object)
     return Sheet(file, delimiter, flat, np.cumsum(sizes) - sizes, sizes, np.array(lines))
-
-
-def heads(text: str, file: FilePath) -> list[Sheet]:
-    """The first rows under each delimiter that can split them."""
-    sheets, errors = [], []
-    for delimiter in DELIMITERS:
-        try:
-            sheets.append(split(text, delimiter, file, HEAD_ROWS))
-        except InputError as error:
-            errors.append(error)
-    if not sheets:
-        raise errors[0]
-    if not all(sheets):
-        raise InputError("the file has no data.", file=file)
-    return sheets
-
-
-def evenest_head(text: str, file: FilePath) -> Sheet:
-    """The first rows under the first delimiter that splits most of them, for headerless files."""
-
-    def rows_split(sheet: Sheet) -> int:
-        return int((sheet.widths > 1).sum())
-
-    sheets = heads(text, file)
-    most = max(map(rows_split, sheets))
-    return next(sheet for sheet in sheets if 2 * rows_split(sheet) > most or not most)
-
-
-def usual_width(sheet: Sheet) -> int:
-    return Counter(sheet.widths.tolist()).most_common(1)[0][0]
 
 
 def trimmed(row: list[str]) -> list[str]:
@@ -123,12 +100,14 @@ def as_labels(cells: list[str]) -> list[str]:
 
 def header_key(cell: str) -> str:
     """What is left of a header without its case, spacing, punctuation and unit: `X (km)` is `x`."""
-    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", cell.casefold())
+    plain = unicodedata.normalize("NFKC", cell).casefold()
+    # Delimiters stay, so that a row split by the wrong one matches nothing.
+    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[^\w,;|\t]|_", "", plain)
 
 
 def _rows(text: str, delimiter: str, file: FilePath) -> Iterator[tuple[int, list[str]]]:
     """Each row with content, after the number of the line on which it starts."""
-    lines = _lines(text)
+    lines: Iterator[str] = chain.from_iterable(map(io.StringIO, pieces(text, 2**14)))
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -144,12 +123,3 @@ def _rows(text: str, delimiter: str, file: FilePath) -> Iterator[tuple[int, list
             file=file,
             line=line,
         ) from None
-
-
-def _lines(text: str) -> Iterator[str]:
-    """Lines, split a piece at a time so that a look at the first few costs little."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + 2**14) + 1 or len(text)
-        yield from io.StringIO(text[start:end])
-        start = end

@@ -1,14 +1,18 @@
 """CSV and TSV tables with a header."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 from annealer.errors import InputError
-from annealer.files.numbers import Floats, Indices, has_decimal_commas, parse_numbers
-from annealer.files.sheet import Sheet, as_labels, header_key, heads, split
+from annealer.files.delimiters import heads
+from annealer.files.numbers import Floats, Indices, Notation, find_notation, parse_numbers
+from annealer.files.sheet import Sheet, as_labels, header_key, split
 from annealer.files.text import FilePath, read_text
+
+_TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
 @dataclass(frozen=True)
@@ -62,20 +66,24 @@ class Table:
 
     def numbers(self, name: str, *, empty: float | None = None) -> Floats:
         """A column of finite numbers. An empty cell is an error unless `empty` gives its value."""
-        return parse_numbers(
+        values = parse_numbers(
             self._cells[name],
             lambda row, message: self.error(row, f"in column '{name}', {message}"),
-            decimal_comma=self._decimal_comma,
+            self._notation,
             empty=empty,
         )
+        named_total = len(self) > 2 and _TOTALS.intersection(map(header_key, self._body.row(-1)))
+        if named_total and math.isclose(values[-1], sum(values[:-1].tolist()), rel_tol=1e-3):
+            raise self.error(-1, "this row is the total of the others. Delete it.")
+        return values
 
     def error(self, row: int, message: str) -> InputError:
         """An error that points at a row's line, for the caller's own checks."""
         return self._body.error(row, message)
 
     @cached_property
-    def _decimal_comma(self) -> bool:
-        return has_decimal_commas(chain(*self._cells.values()), self._body.delimiter)
+    def _notation(self) -> Notation:
+        return find_notation(chain(*self._cells.values()), self._body.delimiter)
 
 
 def read_table(path: FilePath, columns: Columns, encoding: str = "utf-8") -> Table:

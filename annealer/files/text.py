@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -23,8 +24,9 @@ def read_text(path: FilePath, encoding: str = "utf-8") -> str:
     try:
         text = _unix_lines(data.decode(encoding)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = _unix_lines(data[: error.start].decode("latin-1")).count("\n") + 1
-        raise _undecodable(f"byte {data[error.start]:#04x}", path, line, encoding) from None
+        before = error.object[: error.start].decode(encoding, "replace")
+        line = _unix_lines(before).count("\n") + 1
+        raise _undecodable(f"byte {error.object[error.start]:#04x}", path, line, encoding) from None
     except (LookupError, ValueError):
         raise InputError(
             f"{encoding!r} is not a known text encoding. Set `encoding` to one such as utf-8, "
@@ -35,6 +37,15 @@ def read_text(path: FilePath, encoding: str = "utf-8") -> str:
     if (nul := text.find("\0")) >= 0:
         raise _undecodable("a NUL byte", path, text.count("\n", 0, nul) + 1, encoding)
     return text
+
+
+def pieces(text: str, size: int) -> Iterator[str]:
+    """Runs of whole lines, of about `size` characters, so that no step copies all of a text."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def _read_bytes(path: FilePath) -> bytes:

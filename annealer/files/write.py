@@ -14,16 +14,22 @@ from annealer.files.text import FilePath
 
 # Text that a spreadsheet would run. Apostrophes may lead, so that the escape can be undone.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?\Z))")
+# Text that, without quotes, would read as a comment or as more than one cell.
+_MISLEADING = re.compile(r"^\s*[#%]|[;|\t\r]")
 
 
 def write_atomic(path: FilePath, data: str | bytes) -> None:
     """Write bytes, or text as UTF-8. On failure, raise OSError and leave the old file as it was."""
+    content = data.encode() if isinstance(data, str) else data
+    if Path(path).exists() and not Path(path).is_file():
+        Path(path).write_bytes(content)  # A pipe or a device must be written to, not replaced.
+        return
     target = Path(path).resolve()
     # Not `tempfile`, whose files only their owner can read.
     temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with temporary.open("xb") as stream:
-            stream.write(data.encode() if isinstance(data, str) else data)
+            stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
         temporary.replace(target)
@@ -37,10 +43,12 @@ def write_atomic(path: FilePath, data: str | bytes) -> None:
 def write_csv(path: FilePath, header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
     """Write a table atomically, with an apostrophe before text that would be a live formula."""
     stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(
-        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in chain([header], rows)
-    )
+    plain = csv.writer(stream, lineterminator="\n")
+    quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    for row in chain([header], rows):
+        cells = [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
+        needs_quotes = any(isinstance(cell, str) and _MISLEADING.search(cell) for cell in cells)
+        (quoted if needs_quotes else plain).writerow(cells)
     write_atomic(path, stream.getvalue())
 
 
