@@ -1,4 +1,4 @@
-"""Where runs are worked on: in this thread, in threads, or in processes."""
+"""Where runs are worked on: in this thread, in threads, in processes, or on a Dask cluster."""
 
 import logging
 import signal
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annealer.compile.clock import off_the_clock
+from annealer.errors import InputError
 
 
 @dataclass
@@ -32,16 +33,38 @@ def cores() -> int:
     return int(cpu_count())
 
 
-@contextmanager
-def open_pool(workers: int, work: object, holds_gil: bool) -> Iterator[Pool]:
-    """Threads for compiled work, which releases the GIL, and processes for the rest."""
-    if workers > 1 and holds_gil and _travels(work):
-        from loky import get_reusable_executor
+def count_workers(scheduler: Any = None) -> int:
+    """All the workers that there are: this machine's cores, or those of a Dask cluster."""
+    if scheduler is None:
+        return cores()
+    from annealer.run import cluster
 
-        with off_the_clock():  # starting Python is an import, which no clock counts
-            executor = get_reusable_executor(workers, initializer=_start_worker)
-            list(executor.map(abs, range(workers)))
-        yield Pool(executor, workers, 0.1)
+    with off_the_clock(), cluster.connect(scheduler) as client:
+        return cluster.capacity(client)
+
+
+@contextmanager
+def open_pool(
+    workers: int | None, work: object, holds_gil: bool, scheduler: Any = None
+) -> Iterator[Pool]:
+    """A pool that runs the methods of `work`, on all the workers that there are if None.
+
+    Compiled work, which releases the GIL, gets threads, and the rest processes. `scheduler` is the
+    address of a Dask scheduler, or a client. Other processes get one copy of the work each, and
+    call its `warm_up` method, if it has one, before the clock starts.
+    """
+    if scheduler is not None:
+        from annealer.run import cluster
+
+        with cluster.connect(scheduler) as client:
+            with off_the_clock():
+                capacity = cluster.capacity(client, holds_gil)
+            with cluster.holding(client, work) as executor:
+                yield Pool(executor, min(workers or capacity, capacity), 0.4)
+        return
+    workers = workers or cores()
+    if workers > 1 and holds_gil and (processes := _processes(workers, work)):
+        yield Pool(processes, workers, 0.1)
     elif workers > 1:
         with ThreadPoolExecutor(workers) as threads:
             yield Pool(threads, workers, 0.025)
@@ -49,17 +72,20 @@ def open_pool(workers: int, work: object, holds_gil: bool) -> Iterator[Pool]:
         yield Pool(_Inline(), 1, 0.025)
 
 
-def _travels(work: object) -> bool:
-    import cloudpickle
+def _processes(workers: int, work: object) -> Executor | None:
+    with off_the_clock():  # starting Python is an import, which no clock counts
+        from loky import get_reusable_executor
 
-    try:
-        cloudpickle.dumps(work)
-    except Exception as error:  # whatever a user's object raises
-        logging.getLogger("annealer").warning(
-            "The runs share one core, because the problem cannot be sent to a process: %s", error
-        )
-        return False
-    return True
+        from annealer.run import remote
+
+        try:
+            shipment = remote.pack(work)
+        except InputError as error:
+            logging.getLogger("annealer").warning("The runs share one core: %s", error)
+            return None
+        processes = get_reusable_executor(workers, initializer=_start_worker)
+        list(processes.map(remote.load, [shipment] * workers))
+        return remote.Remote(processes, work, shipment)
 
 
 def _start_worker() -> None:
