@@ -38,10 +38,16 @@ def find_layout(text: str, file: FilePath) -> tuple[Sheet, Layout]:
     for index, row in enumerate(rows):
         if _is_known_header(row, rows):
             return head, _by_name(head, rows, index)
-        # No header follows an edge, and a title is told from one by being unlike the last row.
-        if len(row) == len(rows[-1]) and any(map(is_number, row)):
+        # No header follows an edge, whereas a title has another width or nodes of its own.
+        if len(row) == len(rows[-1]) and (
+            any(map(is_number, row)) or not _nodes(rows[index + 1 :]).isdisjoint(row[:2])
+        ):
             break
     top = _count_titles(rows)
+    if sum(len(row) == len(rows[-1]) for row in rows[:top]) > 1:
+        raise head.error(
+            0, "the first rows could be titles or edges. Put a header `from to` above the edges."
+        )
     width = len(rows[top])
     if width not in (2, 3):
         raise head.error(
@@ -52,12 +58,16 @@ def find_layout(text: str, file: FilePath) -> tuple[Sheet, Layout]:
     return head, Layout(top, width, weight=2 if width == 3 else None)
 
 
+def _nodes(rows: list[list[str]]) -> set[str]:
+    return {cell for row in rows for cell in row[:2]}
+
+
 def _is_known_header(row: list[str], rows: list[list[str]]) -> bool:
     found = _COLUMNS.find(row)
     if len(found) < 2 or any(map(is_number, row[:3])):
         return False
     # `u v` is an edge like any other if u or v is a node elsewhere.
-    nodes = {cell for other in rows if other != row for cell in other[:2]}
+    nodes = _nodes([other for other in rows if other != row])
     names = {row[places[0]] for places in found.values()}
     return names.isdisjoint(nodes) or (row is rows[0] and set(found) == names)
 
@@ -101,5 +111,5 @@ def _count_titles(rows: list[list[str]]) -> int:
 
     top = next((index for index, row in enumerate(rows) if not is_title(row)), 0)
     # Words that come back as nodes were nodes all along.
-    nodes = {cell for row in rows[top:] for cell in row[:2]}
+    nodes = _nodes(rows[top:])
     return next((index for index in range(top) if rows[index][0] in nodes), top)
