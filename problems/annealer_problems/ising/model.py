@@ -1,0 +1,131 @@
+"""The problem that is really run: spins, their bonds, and the flip of one random site."""
+
+from __future__ import annotations
+
+import enum
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from pydantic import InstanceOf
+
+from annealer import InputError, Problem, Rng, kernel
+from annealer_problems.ising.bonds import Bonds, Floats, Lattice, Spins, random_spins
+from annealer_problems.ising.labels import Labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Move(enum.Enum):
+    AUTO = "auto"
+    SINGLE = "single"
+    SWEEP = "sweep"
+    WOLFF = "wolff"
+
+
+class SpinModel(Problem):
+    """A state is a flat array of +1 and -1."""
+
+    preflight = False
+    reversible = True
+
+    down: ClassVar[int] = -1
+    """What a solution calls a spin of -1."""
+
+    bonds: InstanceOf[Bonds]
+    labels: InstanceOf[Labels]
+    offset: float = 0.0
+    sweeping: Move = Move.AUTO
+    sampling: bool = False
+
+    def initial(self, rng: np.random.Generator) -> Spins:
+        if self.sampling and isinstance(self.bonds, Lattice):
+            # Order melts quickly where it should, but a random start would freeze into stripes.
+            return self.bonds.ordered() * random_spins(rng, 1)
+        return random_spins(rng, self.bonds.size)
+
+    @kernel
+    def energy(self, state: Spins) -> float:
+        return self.offset + self.bonds.energy(state)
+
+    @kernel
+    def propose(self, state: Spins, rng: Rng, scale: float) -> tuple[float, int]:
+        site = rng.integers(len(state))
+        return 2.0 * state[site] * self.bonds.local_field(state, site), site
+
+    @kernel
+    def commit(self, state: Spins, move: int) -> None:
+        state[move] = -state[move]
+
+    # The answer
+
+    def decode(self, state: Spins) -> Any:
+        return self.labels.attach(np.maximum(state, self.down))
+
+    def encode(self, solution: Any) -> Spins:
+        values = self.labels.detach(solution)
+        if len(wrong := values[(values != 1) & (values != self.down)]):
+            raise InputError(f"should hold only {self.down} and 1, not {wrong[0]:g}.")
+        return np.where(values == 1, np.int8(1), np.int8(-1))
+
+    # Sampling
+
+    def observable_names(self) -> tuple[str, ...]:
+        return "energy_per_spin", "magnetization", "abs_magnetization", "_e2", "_m2", "_m4"
+
+    @kernel
+    def observe(self, state: Spins, values: Floats) -> None:
+        total = 0
+        for site in range(len(state)):
+            total += int(state[site])
+        self.describe(self.energy(state), total, values)
+
+    @kernel
+    def describe(self, energy: float, total_spin: float, values: Floats) -> None:
+        e, m = energy / self.bonds.size, total_spin / self.bonds.size
+        values[0], values[1], values[2] = e, m, abs(m)
+        values[3], values[4], values[5] = e * e, m * m, m * m * m * m
+
+    def derive(self, means: Any, temperature: float) -> dict[str, Any]:
+        # Without a field m averages to 0 even in an ordered phase, so |m| stands for it.
+        m = means["magnetization" if self.bonds.has_field() else "abs_magnetization"]
+        size, e = self.bonds.size, means["energy_per_spin"]
+        return {
+            "specific_heat": size * (means["_e2"] - e**2) / temperature**2,
+            "susceptibility": size * (means["_m2"] - m**2) / temperature,
+            "binder_cumulant": 1 - means["_m4"] / (3 * means["_m2"] ** 2),
+        }
+
+    # A few spins, for `converge`
+
+    def list_states(self) -> Iterator[Spins]:
+        return (
+            np.array(spins, np.int8) for spins in itertools.product((-1, 1), repeat=self.bonds.size)
+        )
+
+    def list_moves(self, state: Spins) -> Iterator[tuple[Spins, float]]:
+        for site in range(len(state)):
+            flipped = state.copy()
+            self.commit(flipped, site)
+            yield flipped, 1 / len(state)
+
+
+class CutModel(SpinModel):
+    preflight = False
+    objective_name = "cut"
+
+    def objective(self, energy: float) -> float:
+        return 0.0 - energy  # never -0.0
+
+
+class BitModel(SpinModel):
+    preflight = False
+    objective_name = "value"
+    down = 0
+
+    sign: float
+
+    def objective(self, energy: float) -> float:
+        return self.sign * energy + 0.0
