@@ -36,4 +36,5 @@ from .run.functions import anneal as anneal
 from .run.monitor import Event as Event
 from .run.solve import solve as solve
 from .sampling.sample import sample as sample
+from .sampling.samples import Samples as Samples
 from .study.compare import compare as compare

@@ -25,9 +25,7 @@ Set = Annotated[
 Time = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time limit.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Default: drawn, and reported.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Default: every core.")]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE.py", help="Load the plugins in a Python file."),

@@ -39,15 +39,10 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         arguments, _ = sigutils.normalize_signature(signature)
-        try:
-            stored = self._path(arguments, context).read_bytes()
-        except OSError:
-            stored = b""
-        checksum, payload = stored[:32], stored[32:]
-        if hashlib.sha256(payload).digest() != checksum:
+        if (contents := _read(self._path(arguments, context))) is None:
             _say_compiling()
             return None
-        result = compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        result = compiler.CompileResult._rebuild(context, *contents)
         # Named tuples from a script or notebook are unpickled as look-alikes of the caller's.
         return result._replace(signature=result.signature.return_type(*arguments))
 
@@ -68,6 +63,15 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
         cpu = context.codegen().magic_tuple()
         key = digest(self.fingerprint, [*map(_describe, arguments)], cpu, _toolchain())
         return directory() / f"{key}.nbc"
+
+
+def _read(path: Path) -> Any:
+    try:
+        stored = path.read_bytes()
+        checksum, payload = stored[:32], stored[32:]
+        return pickle.loads(payload) if hashlib.sha256(payload).digest() == checksum else None
+    except (OSError, ImportError, AttributeError):  # or it names a class that has since moved
+        return None
 
 
 def _describe(argument: Any) -> object:

@@ -31,6 +31,25 @@ def in_library(value: Any) -> bool:
     return package in _LIBRARIES and package != "__main__"
 
 
+def _in_framework(value: Any) -> bool:
+    return (value.__module__ or "").startswith("annealer.")
+
+
+def overloads_of(function: FunctionType) -> list[Any]:
+    """The functions that tell numba how to compile this one, as by `@overload`."""
+    templates = sys.modules.get("numba.core.typing.templates")
+    if templates is None or hasattr(function, "__kernel__"):
+        return []
+    found = (
+        getattr(template, "_overload_func", None) or template.generic
+        for value, kind in templates.builtin_registry.globals
+        if value is function
+        for template in kind.templates
+    )
+    # `register_jitable` only says to compile the function itself.
+    return [each for each in found if "register_jitable" not in each.__code__.co_qualname]
+
+
 @functools.lru_cache(maxsize=4096)
 def read_code(code: CodeType) -> tuple[str, tuple[str, ...]]:
     """A digest of bytecode that ignores where it stands, and the names it mentions."""
@@ -108,14 +127,14 @@ class Fingerprints:
         scope = function.__globals__
         reads = {name: scope[name] for name in names if name in scope} | closure_of(function)
         reads.pop("__class__", None)
+        if not _in_framework(function):  # the framework's own are part of the cache's key
+            reads["<overloads>"] = overloads_of(function)
         options = function.__defaults__, function.__kwdefaults__, vars(function).get("__kernel__")
         return code, self.of(options), [(n, self.of(value, names)) for n, value in reads.items()]
 
     def _class(self, cls: type) -> object:
-        own = [base for base in cls.__mro__ if not in_library(base)]
-        if any(base.__module__.startswith("annealer.") for base in own):
-            # Following the framework's own methods would take in the whole framework.
-            own = [base for base in own if not base.__module__.startswith("annealer.")]
+        # Following the framework's own methods would take in the whole framework.
+        own = [b for b in cls.__mro__ if not in_library(b) and not _in_framework(b)]
         members = [
             (name, self.of(member))
             for base in own

@@ -4,22 +4,12 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
 from annealer.compile import states
 
-_INLINE = {"forceinline": True}
-
-
-def is_typed(function: Any) -> bool:
-    """Whether numba has been told how to compile this Python function, as by `@overload`."""
-    cpu_target.typing_context.refresh()
-    try:
-        cpu_target.typing_context.resolve_value_type(function)
-    except ValueError:
-        return False
-    return True
+WORDS = 4  # in the state of a random stream
+_INLINE = {"jit_options": {"forceinline": True}, "strict": False}
 
 
 def _members(builder: Any, kind: Any, value: Any) -> Any:
@@ -46,21 +36,44 @@ def _borrow(typing_context: Any, value: Any) -> Any:
     return value(value), generate
 
 
-@overload(states.borrowed, jit_options=_INLINE)  # type: ignore[untyped-decorator]
-def _borrowed(value):  # type: ignore[no-untyped-def]
+@overload(states.borrowed, **_INLINE)  # type: ignore[untyped-decorator]
+def _borrowed(value: Any) -> Any:
     return lambda value: _borrow(value)
 
 
-@overload(states.copy_into, jit_options=_INLINE)  # type: ignore[untyped-decorator]
-def _copy_into(target, source):  # type: ignore[no-untyped-def]
-    def copy_array(target, source):  # type: ignore[no-untyped-def]
+@intrinsic  # type: ignore[untyped-decorator]
+def _copy_to_stack(typing_context: Any, rng: Any) -> Any:
+    field = rng.fields.index("words")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        copy = _without_counts(context, builder, rng, args[0])
+        words = context.make_array(rng[field])(context, builder, builder.extract_value(copy, field))
+        stack = cgutils.alloca_once(builder, context.get_data_type(types.uint64), size=WORDS)
+        for index in range(WORDS):
+            word = builder.load(cgutils.gep(builder, words.data, index))
+            builder.store(word, cgutils.gep(builder, stack, index))
+        words.data, words.nitems = stack, cgutils.intp_t(WORDS)
+        return builder.insert_value(copy, words._getvalue(), field)
+
+    return rng(rng), generate
+
+
+# Inlined by numba itself, so that the copy is on the caller's stack.
+@overload(states.in_registers, inline="always", strict=False)  # type: ignore[untyped-decorator]
+def _in_registers(rng: Any) -> Any:
+    return lambda rng: _copy_to_stack(rng)
+
+
+@overload(states.copy_into, **_INLINE)  # type: ignore[untyped-decorator]
+def _copy_into(target: Any, source: Any) -> Any:
+    def copy_array(target: Any, source: Any) -> None:
         if target.size != source.size:
             raise ValueError("a compiled state must keep its shape")
         old, new = target.flat, source.flat
         for index in range(target.size):  # compiles far sooner than a slice assignment
             old[index] = new[index]
 
-    def copy_members(target, source):  # type: ignore[no-untyped-def]
+    def copy_members(target: Any, source: Any) -> None:
         states.copy_into(target[0], source[0])
         states.copy_into(target[1:], source[1:])
 

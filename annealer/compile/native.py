@@ -14,7 +14,7 @@ import numpy as np
 from numba.core.errors import NumbaError
 from numba.core.registry import CPUDispatcher
 
-from annealer.compile import intrinsics
+from annealer.compile import intrinsics  # noqa: F401  # registers them with numba
 from annealer.compile.cache import DiskCache
 from annealer.compile.clock import off_the_clock
 from annealer.compile.diagnosis import explain
@@ -24,6 +24,7 @@ from annealer.compile.fingerprint import (
     closure_of,
     digest,
     in_library,
+    overloads_of,
     read_code,
 )
 from annealer.compile.kernel import is_kernel
@@ -45,7 +46,7 @@ class _Entry(CPUDispatcher):  # type: ignore[misc]
 
 
 class Compiler:
-    """Compiles functions as they stand now. `checked` makes bad indices and x / 0 raise."""
+    """Compiles functions as they stand now. `checked` makes bad indices raise."""
 
     def __init__(self, checked: bool = False) -> None:
         self.fingerprints = Fingerprints()
@@ -80,9 +81,7 @@ class Compiler:
         given = getattr(function, "__kernel__", None) or getattr(function, "targetoptions", {})
         options = {"_nrt": True, "fastmath": False, "forceinline": False}
         options |= {name: given[name] for name in _USER_OPTIONS if given.get(name) is not None}
-        if self.checked:
-            return options | {"boundscheck": True, "error_model": "python"}
-        return options | {"error_model": "numpy"}
+        return options | {"error_model": "numpy"} | ({"boundscheck": True} if self.checked else {})
 
     def _copy(self, function: Any) -> FunctionType:
         source = getattr(function, "py_func", function)
@@ -113,7 +112,7 @@ class Compiler:
                 setattr(module, name, self._freeze(attribute, names, (*parents, value)))
             return module
         if isinstance(value, FunctionType) and not is_kernel(value):
-            return value if in_library(value) or intrinsics.is_typed(value) else self.helper(value)
+            return value if in_library(value) or overloads_of(value) else self.helper(value)
         if isinstance(value, FunctionType | CPUDispatcher):
             return self.helper(value)
         return value.copy() if isinstance(value, np.ndarray) else value

@@ -24,8 +24,9 @@ def arrays_in(state: Any) -> list[NDArray[Any]]:
 
 def copy_into(target: Any, source: Any) -> None:
     """Overwrite the arrays of one state with those of another of the same shape."""
-    for old, new in zip(arrays_in(target), arrays_in(source), strict=True):
-        old[...] = new
+    if target is not source:
+        for old, new in zip(arrays_in(target), arrays_in(source), strict=True):
+            old[...] = new
 
 
 def borrowed(value: T) -> T:
@@ -34,3 +35,11 @@ def borrowed(value: T) -> T:
     The caller must hold the originals for as long as the result is in use.
     """
     return value
+
+
+def in_registers(rng: T) -> T:
+    """A copy of a random stream on the stack, from where LLVM lifts it into registers.
+
+    It lasts until the calling kernel returns, which must `copy_into` the original before then.
+    """
+    return rng

@@ -99,7 +99,8 @@ def _readable(value: Any, checked: bool) -> Any:
 
 
 def _view_class(name: str, fields: tuple[str, ...], kernels: Kernels, compiler: Compiler) -> type:
-    cls: Any = namedtuple(name, fields, rename=True, module=__name__)  # type: ignore[misc]
+    make: Any = namedtuple
+    cls = make(name, fields, rename=True, module=__name__)
     cls._fields = fields  # namedtuple renames private attributes, but numba can read them
     for method, function in kernels.items():
         setattr(cls, method, compiler.entry(function))

@@ -19,6 +19,9 @@ from annealer.plugins.registry import problem_for_file
 Source = Problem | Mapping[str, Any] | str | Path
 Model = TypeVar("Model", bound=Settings)
 
+# What the Python functions take besides the keys of a file.
+_KEYWORDS = (*Stop.model_fields, "callback", "progress", "out", "resume", "overwrite", "scheduler")
+
 
 @dataclass(frozen=True)
 class Document:
@@ -71,8 +74,8 @@ class Document:
                 hint = suggestion(key, model.setting_names())
                 if key in Stop.model_fields and "stop" in model.model_fields:
                     hint = "It belongs under `stop`."
-                elif not self.file:  # Python also takes the keys of `stop`
-                    hint = suggestion(key, [*model.setting_names(), *Stop.model_fields])
+                elif not self.file:
+                    hint = suggestion(key, [*model.setting_names(), *_KEYWORDS])
                 raise InputError(f"is not a setting. {hint}", key=(key,))
             return model(**self.data)
 

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSc
 
 AUTO = math.nan  # a float, so that kernels and type checkers see a temperature as one
 
-_folder: ContextVar[Path] = ContextVar("folder", default=Path())  # noqa: B039
+_folder: ContextVar[Path] = ContextVar("folder", default=Path())
 
 
 @contextmanager

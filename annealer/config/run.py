@@ -1,9 +1,11 @@
 """The keys of a run file."""
 
+import math
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, InstanceOf, field_validator
+from pydantic import BeforeValidator, Field, InstanceOf
 
 from annealer.config.fields import locate
 from annealer.config.settings import Settings
@@ -26,6 +28,21 @@ AnyAcceptance = Annotated[
     Field(default_factory=dict, validate_default=True),
 ]
 
+
+def _saved_result(start: Any) -> Any:
+    if isinstance(start, str | Path) and os.path.exists(path := locate(start)):  # noqa: PTH110
+        return path / "result.json" if path.is_dir() else path
+    if isinstance(start, Path) or (isinstance(start, str) and start.endswith(".json")):
+        raise ValueError(f"there is no saved result at {locate(start)}")
+    return start
+
+
+Start = Annotated[
+    Any,
+    BeforeValidator(_saved_result),
+    Field(description="A solution to start from, or a saved result's path."),
+]
+
 MAX_RUNS = 10_000_000
 MAX_REPLICAS = 65_536
 
@@ -44,6 +61,10 @@ class Stop(Settings):
         None, allow_inf_nan=False, description="An objective value that is good enough."
     )
     stall: int | None = Field(None, ge=1, description="Steps without a new best energy.")
+
+    def max_steps(self, sweep: int) -> int | None:
+        sweeps = None if self.sweeps is None else math.ceil(self.sweeps * sweep)
+        return min((steps for steps in (self.steps, sweeps) if steps is not None), default=None)
 
 
 class FileSettings(Settings):
@@ -73,16 +94,7 @@ class RunSettings(FileSettings):
     replicas: Annotated[int, Field(ge=1, le=MAX_REPLICAS)] | Literal["auto"] = Field(
         "auto", description="States that one run anneals."
     )
-    start: Any = Field(None, description="A solution to start from, or a saved result's path.")
-
-    @field_validator("start")
-    @classmethod
-    def _saved_result(cls, start: Any) -> Any:
-        if isinstance(start, str | Path) and (path := locate(start)).exists():
-            return path / "result.json" if path.is_dir() else path
-        if isinstance(start, Path) or (isinstance(start, str) and start.endswith(".json")):
-            raise ValueError(f"there is no saved result at {locate(start)}")
-        return start
+    start: Start = None
 
 
 def _plain(value: Any) -> Any:

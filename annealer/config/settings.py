@@ -1,5 +1,6 @@
 """The base of every group of settings: frozen, strict about its keys, clear in its errors."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import pydantic
@@ -21,6 +22,14 @@ class Settings(pydantic.BaseModel):
             super().__init__(**settings)
         except pydantic.ValidationError as error:
             raise self._explain(error) from None
+
+    @pydantic.field_validator("*", mode="wrap")
+    @classmethod
+    def _true_is_no_number(cls, given: Any, validate: Callable[[Any], Any]) -> Any:
+        value = validate(given)
+        if isinstance(given, bool) and type(value) in (int, float):
+            raise ValueError(f"should be a number, not {given}.")
+        return value
 
     @classmethod
     def _title(cls) -> str:

@@ -4,6 +4,7 @@ import re
 from typing import Any, ClassVar
 
 from annealer.config.settings import Settings
+from annealer.errors import PluginError
 
 
 class Plugin(Settings):
@@ -32,6 +33,11 @@ class Plugin(Settings):
         """Whether the plugin brings this method itself, in place of the contract's default."""
         owner = next((base for base in cls.__mro__ if method in vars(base)), None)
         return owner is not None and not owner.__module__.startswith(f"{__package__}.")
+
+    def require(self, *methods: str) -> None:
+        for method in methods:
+            if not self.defines(method):
+                raise PluginError(f"{type(self).__name__} has no `{method}` method.")
 
     def to_config(self) -> dict[str, Any]:
         """The plugin as a run file would give it."""

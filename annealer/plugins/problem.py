@@ -49,6 +49,11 @@ class Problem(Observables, Plugin):
     uses_scale: ClassVar[bool] = False
     """Whether the move reads `scale`, which the adaptive schedule steers."""
 
+    @property
+    def calls_python(self) -> bool:
+        """Whether its kernels call back into Python, so that runs need processes, not threads."""
+        return False
+
     # The search
 
     def build(self, purpose: Purpose) -> Problem:

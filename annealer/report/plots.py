@@ -20,9 +20,9 @@ def plot(result: Result | str | Path, file: str | Path | None = None) -> Figure:
     drawable = _drawable(result)
     with new_figure(12 if drawable else 7, 6) as figure:
         if drawable:
-            left, right = figure.subfigures(1, 2, width_ratios=[6, 5])
-            _draw_solution(result, left.subplots())
-            _draw_trace(result, right)
+            grid = figure.add_gridspec(1, 2, width_ratios=[6, 5])
+            _draw_solution(result, figure.add_subfigure(grid[0]).subplots())
+            _draw_trace(result, figure.add_subfigure(grid[1]))
         else:
             _draw_trace(result, figure)
     if file is not None:

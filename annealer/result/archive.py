@@ -71,6 +71,10 @@ def like(template: Any, value: Any) -> Any:
     """A value from an archive, with the named tuples that a template of the same shape has."""
     if isinstance(template, tuple) and isinstance(value, tuple) and len(template) == len(value):
         return getattr(template, "_make", tuple)(map(like, template, value))
+    if isinstance(template, list) and isinstance(value, list) and template:
+        return [like(template[0], member) for member in value]
+    if isinstance(template, dict) and isinstance(value, dict):
+        return {key: like(template.get(key), member) for key, member in value.items()}
     return value
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from annealer.errors import InputError
 
+CHECKPOINT = "checkpoint.zip"
+
 
 def claim_folder(folder: Path | None, *, resume: bool = False, overwrite: bool = False) -> None:
     """Create the folder for `out`. One that holds anything needs `resume` or `overwrite`."""
@@ -15,15 +17,12 @@ def claim_folder(folder: Path | None, *, resume: bool = False, overwrite: bool =
     require_writable(folder)
     # A kill can leave a hidden, half-written file.
     names = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
-    if not names or overwrite or (resume and "checkpoint.zip" in names):
-        return
-    if resume:
-        advice = "It has no checkpoint, so its run has finished. Add --overwrite to run it again."
-    elif "checkpoint.zip" in names:
-        advice = "Add --resume to go on with its run, or --overwrite to start again."
-    else:
-        advice = "Choose another folder, or add --overwrite."
-    raise InputError(f"already holds {names[0]}. {advice}", file=folder)
+    if names and not overwrite and not (resume and CHECKPOINT in names):
+        if CHECKPOINT in names:
+            advice = "Add --resume to go on with its run, or --overwrite to start again."
+        else:
+            advice = "It has no checkpoint. " * resume + "Choose another, or add --overwrite."
+        raise InputError(f"this folder already holds {names[-1]}. {advice}", file=folder)
 
 
 def require_writable(folder: Path) -> None:

@@ -36,7 +36,7 @@ def to_json(value: Any) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if callable(value) or type(value).__repr__ is object.__repr__:
+    if callable(value) or " at 0x" in repr(value):
         return f"<{getattr(value, '__qualname__', type(value).__name__)}>"
     return repr(value)
 
@@ -88,10 +88,7 @@ def load(path: str | Path) -> Result:
     document = read_document(path)
     try:
         traces = _read_traces(path.with_name("trace.csv"), len(document["runs"]))
-        runs = [
-            Run(**{key: math.inf if run[key] is None else run[key] for key in _RUN_KEYS}, trace=t)
-            for run, t in zip(document["runs"], traces, strict=True)
-        ]
+        runs = [_run(run, trace) for run, trace in zip(document["runs"], traces, strict=True)]
         best = min(range(len(runs)), key=lambda index: runs[index].energy)
         fields = {key: document[key] for key in _RESULT_KEYS}
     except InputError:
@@ -103,6 +100,11 @@ def load(path: str | Path) -> Result:
     problem, state = _rebuild(document, runs[best].energy)
     runs[best] = dataclasses.replace(runs[best], state=state)
     return Result(**fields, runs=tuple(runs), problem=problem)
+
+
+def _run(stored: dict[str, Any], trace: Trace) -> Run:
+    fields: Any = {key: math.inf if stored[key] is None else stored[key] for key in _RUN_KEYS}
+    return Run(**fields, trace=trace)
 
 
 def _read_traces(path: Path, runs: int) -> list[Trace]:

@@ -49,7 +49,7 @@ class Coordinator:
                         self.stop_reason = "interrupted"
                     if job.result is None and not self.stop_reason:
                         turns.add(self._submit(pool, job))
-            if self.checkpoint and self.stop_reason == "interrupted":
+            if self.checkpoint:  # when finished too: the process may yet be killed while it saves
                 self.checkpoint.save(self.jobs, clock.now() - self.began)
         for job in self.jobs:
             if job.result is None and (job.walk or job.replicas):

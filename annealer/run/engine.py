@@ -26,6 +26,7 @@ class Engine(ABC):
     problem: Problem
     walker: Walker
     native: bool  # whether the problem's kernels run compiled
+    checked = False  # whether they check their indices
     width = 1  # replicas in one walk
 
     @abstractmethod
@@ -53,9 +54,10 @@ class Engine(ABC):
         """The energy of a state of the problem, computed afresh."""
         if not hasattr(self, "_energy"):
             compiled = self.native and rungs.compilable(self.problem, "energy")
-            self._energy = (view(self.problem) if compiled else self.problem).energy
+            problem = view(self.problem, checked=self.checked) if compiled else self.problem
+            self._energy = problem.energy
         energy = self._energy(state)
-        if not isinstance(energy, numbers.Real) or not energy > -math.inf:
+        if not isinstance(energy, numbers.Real) or not float(energy) > -math.inf:
             raise PluginError(
                 f"{type(self.problem).__name__}.energy returned {energy!r:.60} for the state "
                 f"{state!r:.200}. It must be a number, or +inf for a forbidden state."
@@ -76,7 +78,7 @@ class StepEngine(Engine):
         hastings: bool = False,
         checked: bool = False,
     ) -> None:
-        self.problem = problem
+        self.problem, self.checked = problem, checked
         self.lifted = not rungs.reports_change(problem)
         self.native = rungs.has_kernels(problem) and not interpret
         self.copy = rungs.copier(problem, example)
@@ -88,13 +90,14 @@ class StepEngine(Engine):
                 self.mover = view(rungs.Buffering(self.mover))
             self.walker = StepWalker(self.mover, acceptance, hastings)
             if rungs.compilable(acceptance, "probability"):
-                self.walker = view(StepWalker(self.mover, view(acceptance), hastings))
+                self.walker = view(StepWalker(self.mover, view(acceptance), hastings or None))
         else:
             self.mover = rungs.Copying(problem, example) if self.lifted else problem
             rule: Any = SimpleNamespace(probability=acceptance.probability)
             copy = list.copy if self.lifted else self.copy
             self.walker = ObjectWalker(self.mover, rule, hastings, copy)
-        self.name = "compiled" if is_view(self.walker) else "interpreted"
+        needs_python = problem.calls_python or not is_view(self.walker)
+        self.name = "interpreted" if needs_python else "compiled"
 
     def begin(
         self, state: Any, rng: np.random.Generator, warm: bool, status: Status

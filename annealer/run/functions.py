@@ -1,6 +1,5 @@
 """A one-off problem from an energy function, a move function and a start state."""
 
-import copy
 import inspect
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +23,7 @@ class Functions(Problem):
     sign: float
 
     def initial(self, rng: np.random.Generator) -> Any:
-        return copy.deepcopy(self.start)
+        return self.start
 
     @kernel
     def energy(self, state: Any) -> float:

@@ -18,10 +18,13 @@ class Pace:
         """About a slice's worth, or less. It grows gradually, as a short slice may mislead."""
         return max(1, min(16 * self.last_steps, int(self.steps_per_second * min(seconds, SLICE))))
 
+    def note(self, steps: int, seconds: float) -> None:
+        # The clock stands still while another thread compiles, and then tells nothing.
+        if seconds > 0:
+            self.steps_per_second, self.last_steps = steps / seconds, steps
+
     @contextmanager
     def timing(self, steps: int) -> Iterator[None]:
         began = clock.now()
         yield
-        # The clock stands still while another thread compiles, and then tells nothing.
-        if (seconds := clock.now() - began) > 0:
-            self.steps_per_second, self.last_steps = steps / seconds, steps
+        self.note(steps, clock.now() - began)

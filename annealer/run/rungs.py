@@ -52,9 +52,7 @@ def _marked(plugin: Plugin, method: str) -> bool:
 
 def require_contract(problem: Problem) -> None:
     name = type(problem).__name__
-    for method in ("initial", "energy"):
-        if not problem.defines(method):
-            raise PluginError(f"{name} has no `{method}` method.")
+    problem.require("initial", "energy")
     if not reports_change(problem) and not problem.defines("move"):
         raise PluginError(f"{name} needs a `move` method, or `propose` with `commit`.")
     if reports_change(problem) and not (problem.defines("commit") or problem.defines("rollback")):

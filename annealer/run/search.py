@@ -17,10 +17,11 @@ from annealer.errors import InputError, PluginError
 from annealer.plugins.problem import Problem
 from annealer.result.result import Run
 from annealer.run import loop, rungs
+from annealer.run.budget import default_steps
 from annealer.run.calibration import Survey
 from annealer.run.engine import Engine, choose_engine
 from annealer.run.pace import Pace
-from annealer.run.start import start_state
+from annealer.run.start import opening_state, start_state
 from annealer.run.status import NEVER, Status
 from annealer.run.walk import Driver, Walk
 
@@ -45,23 +46,29 @@ class Search:
     def __init__(self, settings: RunSettings, problem: Problem, runs: int = 1) -> None:
         """`problem` is what the settings' problem built. `runs` bounds the size of the traces."""
         rungs.require_contract(problem)
+        settings.schedule.require("next_stage")
+        settings.acceptance.require("probability")
         self.problem, self.settings = problem, settings
         self.seed = secrets.randbits(32) if settings.seed is None else settings.seed
         self.trace_rows = 2 * min(256, max(16, 2**17 // runs))
         self.start = None if settings.start is None else start_state(problem, settings.start)
         # A start state can be costly to make, so the first run's also serves as the example.
-        self._first = [self._opening(0, 0)]
-        self.example = problem.copy_state(self._first[0][0])
+        opening = self._opening(0, 0)
+        self.example = problem.copy_state(opening[0])
         self.sweep = max(1, problem.sweep_length(self.example))
 
-        stop = settings.stop
-        sweeps = None if stop.sweeps is None else math.ceil(stop.sweeps * self.sweep)
-        self.max_steps = min((n for n in (stop.steps, sweeps) if n is not None), default=None)
+        self.max_steps = settings.stop.max_steps(self.sweep)
         if problem.preflight and self.max_steps != 0:
             preflight(problem, self.example, self.max_steps, settings.interpret)
         self.schedule = settings.schedule.calibrate(self._temperatures)
         self.budget = self._budget()
-        self.driver  # noqa: B018  # built here, so that threads share one
+        self._first = [self._walk_from(*opening)]
+        self.warm_up()
+
+    def warm_up(self) -> None:
+        """Compile the loop in this process, before any run waits for it."""
+        self._first = self._first or [self.begin(0, 0)]
+        self.driver.advance(self._first[0], 0)
 
     @cached_property
     def engine(self) -> Engine:
@@ -162,14 +169,13 @@ class Search:
             expected = status.step + math.ceil(left * pace.steps_per_second)
             status.budget = min(self.budget or NEVER, max(expected, 1))
         first, began = status.step, clock.now()
-        steps = max(status.grain, pace.steps_in(min(left, span / 50)))
-        with pace.timing(steps):
-            self.driver.advance(walk, first + steps)
+        self.driver.advance(walk, first + pace.steps_in(min(left, span / 50)))
+        steps, seconds = walk.status.step - first, clock.now() - began
+        pace.note(steps, seconds)
 
         rows = walk.trace[: walk.status.rows]
         new = rows[np.searchsorted(rows[:, loop.STEP], first) :]
-        per_step = (clock.now() - began) / max(1, walk.status.step - first)
-        new[:, loop.SECONDS] = job.seconds + (new[:, loop.STEP] - first) * per_step
+        new[:, loop.SECONDS] = job.seconds + (new[:, loop.STEP] - first) * seconds / max(steps, 1)
 
     def _end_walk(self, job: Job, walk: Walk) -> None:
         replica = self.driver.finish(walk, job.seconds)
@@ -180,15 +186,14 @@ class Search:
 
     def _opening(self, run: int, replica: int) -> tuple[Any, np.random.Generator]:
         rng = stream(self.seed, run, replica)
-        if self.start is not None:
-            return self.problem.copy_state(self.start), rng
-        state = self.problem.initial(rng)
-        # `initial` may hand out one of the problem's own fields, which the run would overwrite.
-        return (self.problem.copy_state(state) if self.problem.preflight else state), rng
+        return opening_state(self.problem, self.start, rng), rng
 
     def begin(self, run: int, replica: int) -> Walk:
+        """A walk at its start."""
         ready = (run, replica) == (0, 0) and self._first
-        state, rng = self._first.pop() if ready else self._opening(run, replica)
+        return self._first.pop() if ready else self._walk_from(*self._opening(run, replica))
+
+    def _walk_from(self, state: Any, rng: np.random.Generator) -> Walk:
         stop = self.settings.stop
         status = Status(
             max_steps=NEVER if self.max_steps is None else min(self.max_steps, NEVER),
@@ -196,10 +201,9 @@ class Search:
             target=-math.inf if stop.target is None else self._target_energy(stop.target),
             budget=NEVER if self.budget is None else min(self.budget, NEVER),
             sweep=self.sweep,
-            stride=max(1, -(-(self.budget or 0) // self.trace_rows) if stop.time is None else 1),
         )
-        if stop.target is not None or stop.stall is not None:
-            status.stride = 1  # the run may end long before its budget
+        if self.budget and stop.time is None and stop.target is None and stop.stall is None:
+            status.stride = math.ceil(status.budget / self.trace_rows)  # the length is known
         return self.driver.begin(state, rng, self.start is not None, status, self.trace_rows)
 
     def _target_energy(self, target: float) -> float:
@@ -210,7 +214,7 @@ class Search:
     def _temperatures(self) -> tuple[float, float]:
         budget = self.max_steps
         if budget is None and self.settings.stop.time is None:
-            budget = self._default_steps()
+            budget = default_steps(self.engine, self.sweep)
         rng = stream(self.seed)
         survey = Survey(self.problem, self.example, rng, budget, self.settings.interpret)
         hot, cold = self.problem.suggest_temperatures(survey)
@@ -231,17 +235,5 @@ class Search:
         if own_length is not None:
             return min(own_length, NEVER if self.max_steps is None else self.max_steps)
         if self.max_steps is None and self.settings.stop.time is None:
-            self.max_steps = self._default_steps()
+            self.max_steps = default_steps(self.engine, self.sweep)
         return self.max_steps
-
-    def _default_steps(self) -> int:
-        """A few seconds' worth, by the kind of loop, so that it never depends on the machine."""
-        suggested = self.problem.suggest_steps()
-        if self.engine.name == "interpreted":
-            slowed = rungs.has_kernels(self.problem)  # by a rule in Python, or by --interpret
-            return 100_000 if suggested is None else max(1, suggested // (100 if slowed else 1))
-        if suggested is not None:
-            return suggested
-        if rungs.reports_change(self.problem):
-            return max(20_000_000, 200 * self.sweep)
-        return max(20_000, min(5_000_000, 200_000_000 // self.sweep))

@@ -1,6 +1,7 @@
 """`solve`: from settings to a result."""
 
 import logging
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,15 @@ from typing import Any
 from annealer.compile import clock
 from annealer.config.document import Document, Source
 from annealer.config.run import RunSettings
-from annealer.errors import InputError
 from annealer.report.progress import progress_line
 from annealer.result.folder import claim_folder
 from annealer.result.result import Result, Run, versions
-from annealer.run import checkpoint as checkpoints
+from annealer.run.checkpoint import Checkpoint
 from annealer.run.coordinator import Coordinator
 from annealer.run.monitor import Callback
-from annealer.run.pool import cores, open_pool
+from annealer.run.pool import count_workers, open_pool
 from annealer.run.search import Job, Search
+from annealer.run.snapshots import Snapshots
 
 log = logging.getLogger("annealer")
 
@@ -29,6 +30,7 @@ def solve(
     out: str | Path | None = None,
     resume: bool = False,
     overwrite: bool = False,
+    scheduler: Any = None,
     **settings: Any,
 ) -> Result:
     """Anneal a problem: a `Problem`, a plugin's name, a run file, its dict, or a data file.
@@ -38,85 +40,65 @@ def solve(
     `sweeps`, `time`, `target`, `stall`) can also be given directly.
 
     `progress` shows on a terminal only. `out` is a folder for the result and for a checkpoint,
-    from which `resume` goes on. Ctrl-C returns the best so far.
+    from which `resume` goes on. `scheduler` is a Dask client or address. Ctrl-C returns the best
+    so far.
     """
     folder = None if out is None else Path(out)
-    callbacks = [callback] if callable(callback) else list(callback)
-    document = Document.of(problem, settings)
-    result = find_result(document, callbacks, progress, folder, resume, overwrite)
+    result = find_result(
+        Document.of(problem, settings),
+        callbacks=[callback] if callable(callback) else callback,
+        progress=progress,
+        folder=folder,
+        resume=resume,
+        overwrite=overwrite,
+        scheduler=scheduler,
+    )
     if folder is not None:
         try:
-            save_result(result, folder)
-        except (OSError, InputError) as error:  # raising would lose the result
+            result.save(folder, overwrite=True)
+        except OSError as error:  # raising would lose the result
             log.error("The result was not saved: %s", error)
     return result
 
 
-def save_result(result: Result, folder: Path) -> None:
-    result.save(folder, overwrite=True)
-    if result.stop_reason != "interrupted":
-        (folder / checkpoints.FILE).unlink(missing_ok=True)
-
-
 def find_result(
     document: Document,
-    callbacks: list[Callback],
-    progress: bool,
-    folder: Path | None,
-    resume: bool,
-    overwrite: bool,
+    *,
+    callbacks: Sequence[Callback] = (),
+    progress: bool = True,
+    folder: Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    scheduler: Any = None,
 ) -> Result:
     """The search itself, which keeps a checkpoint in the folder and saves nothing else."""
     settings = document.validate(RunSettings)
     problem = document.build(settings.problem, "solve")
+    claim_folder(folder, resume=resume, overwrite=overwrite)
     workers = 1 if settings.interpret else settings.workers
     if workers is None:
-        workers = cores() if settings.stop.time or (settings.runs or 1) > 1 else 1
+        workers = count_workers(scheduler) if settings.stop.time or (settings.runs or 1) > 1 else 1
     runs = settings.runs or (workers if settings.stop.time else 1)
-
-    claim_folder(folder, resume=resume, overwrite=overwrite)
-    header, stored = {}, None
-    if folder is not None:
-        header["identity"] = checkpoints.identity(settings, ignore=("workers", "seed"))
-        stored = checkpoints.read_checkpoint(folder, header["identity"]) if resume else None
-    if stored is not None:
-        seed, runs = stored["header"]["seed"], stored["header"]["runs"]
-        if settings.seed not in (None, seed):
-            raise InputError(f"belongs to a search with the seed {seed}.", file=folder)
-        settings = settings.replace(seed=seed)
+    snapshots = None if folder is None else Snapshots(folder, settings, resume)
+    if snapshots:
+        settings, runs = settings.replace(seed=snapshots.seed), snapshots.header.get("runs", runs)
 
     began = clock.now()
-    with document.blame(), clock.time_limit(settings.stop.time or float("inf")):
+    with document.blame(), clock.time_limit(settings.stop.time or math.inf):
         search = Search(settings, problem, runs)
-    jobs = [Job(index) for index in range(runs)]
-    checkpoint = None
-    if folder is not None:
-        checkpoint = _checkpoint(folder, search, header | {"seed": search.seed, "runs": runs})
-    if checkpoint and stored:
-        checkpoint.restore(stored, jobs)
-        began = clock.now() - stored["header"]["seconds"]
+    checkpoint = Checkpoint(snapshots, search) if snapshots else None
+    if snapshots:
+        snapshots.begin(search.engine, search.example, seed=search.seed, runs=runs)
+        began -= snapshots.seconds
+    jobs = [checkpoint.job(index) if checkpoint else Job(index) for index in range(runs)]
 
     with (
-        open_pool(min(workers, runs), search, holds_gil=search.holds_gil) as pool,
+        open_pool(min(workers, runs), search, search.holds_gil, scheduler) as pool,
         progress_line(problem.objective_name, enabled=progress) as line,
     ):
-        coordinator = Coordinator(search, jobs, began, callbacks + line, checkpoint)
+        coordinator = Coordinator(search, jobs, began, [*callbacks, *line], checkpoint)
         results = coordinator.run(pool)
     return _result(search, results, coordinator.stop_reason, began, workers, runs)
-
-
-def _checkpoint(
-    folder: Path, search: Search, header: dict[str, Any]
-) -> checkpoints.Checkpoint | None:
-    try:
-        return checkpoints.Checkpoint(folder, search, header)
-    except TypeError as error:
-        log.warning(
-            "This run cannot be resumed: %s. Give the problem `decode` and `encode` methods "
-            "that turn its state into plain values and back.",
-            error,
-        )
-        return None
 
 
 def _result(

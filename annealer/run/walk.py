@@ -1,6 +1,5 @@
 """One walk from a start state to its stop, as a value that can be paused, sent and stored."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +14,8 @@ from annealer.result.result import Run
 from annealer.result.trace import Trace
 from annealer.run import loop, rungs
 from annealer.run.engine import Engine
-from annealer.run.status import BAD_CHANGE, BAD_PROBABILITY, FAULT, REASONS, RUNNING, Status
+from annealer.run.status import BAD_STAGE, FAULT, REASONS, RUNNING, Status
+from annealer.run.verify import verified_energy, walker_fault, whereabouts
 
 
 @dataclass
@@ -51,13 +51,13 @@ class Driver:
         self, state: Any, rng: np.random.Generator, warm: bool, status: Status, rows: int
     ) -> Walk:
         held, best = self.engine.begin(state, rng, warm, status)
-        trace = np.empty((rows, loop.OBSERVABLES + len(self.observables)))
+        trace = np.zeros((rows, loop.OBSERVABLES + len(self.observables)))
         return Walk(held, best, words_of(rng), status, trace, status.energy)
 
     def advance(self, walk: Walk, until: int) -> None:
         rng: Any = self.engine.rng(walk.words)
         compiled = is_view(self.engine.walker)
-        status = walk.status.to_record() if compiled else walk.status
+        status: Any = walk.status.to_record() if compiled else walk.status
         with np.errstate(all="ignore"):  # as in compiled code; the walker catches NaN
             self.loop.advance(walk.state, walk.best, rng, status, walk.trace, until)
         if compiled:
@@ -121,36 +121,12 @@ class Driver:
         )
 
     def _verified(self, walk: Walk, state: Any, running: float) -> float:
-        energy, status = self.engine.energy(state), walk.status
-        # Rounding errors add up like a random walk, and float32 data has large ones.
-        magnitudes = (abs(value) for value in (walk.start_energy, energy) if value < math.inf)
-        drift = 1e-5 * status.travelled / math.sqrt(max(status.accepted, 1))
-        tolerance = 1e-10 * max(magnitudes, default=0) + (drift if drift < math.inf else 0)
-        if energy == running or abs(energy - running) <= tolerance:
-            return energy
-        problem = self.engine.problem
-        name = type(problem).__name__
-        if not rungs.reports_change(problem):
-            cause = f"{name}.energy is not a function of the state alone, or {name}.move changes "
-            cause += "something that copies of the state share."
-        else:
-            applied = "rollback" if problem.defines("rollback") else "commit"
-            cause = f"The change that {name}.propose reports is wrong, or {name}.{applied} is."
-        raise PluginError(
-            f"{name} ended with a running energy of {running!r}, but the state's energy is "
-            f"{energy!r}. {cause} `annealer check` finds a small case."
-        )
+        return verified_energy(self.engine, state, running, walk.start_energy, walk.status)
 
     def _fault(self, walk: Walk) -> str:
-        status, problem = walk.status, self.engine.problem
-        where = f"at step {status.step} (T = {status.temperature:g}, energy {status.energy:g})"
-        if status.fault == BAD_CHANGE:
-            method = "propose" if rungs.reports_change(problem) else "energy"
-            state = self.engine.current(walk.state)
-            return f"{type(problem).__name__}.{method} gave NaN {where}, next to {state!r:.200}."
-        if status.fault == BAD_PROBABILITY:
-            return f"The acceptance rule '{self.acceptance.name}' gave NaN {where}."
+        if walk.status.fault != BAD_STAGE:
+            return walker_fault(self.engine, self.acceptance, walk.status, walk.state)
         return (
             f"{type(self.schedule).__name__}.next_stage must return a length, a temperature and a "
-            f"step scale that are not negative or NaN, but did not {where}."
+            f"step scale that are not negative or NaN, but did not {whereabouts(walk.status)}."
         )

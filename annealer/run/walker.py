@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from annealer.compile.kernel import kernel
 from annealer.compile.rng import Rng
-from annealer.compile.states import copy_into
+from annealer.compile.states import copy_into, in_registers
 from annealer.plugins.acceptance import Acceptance
 from annealer.plugins.problem import Problem
 from annealer.run.status import BAD_CHANGE, BAD_PROBABILITY, FAULT, Status
@@ -24,7 +24,7 @@ class Walker(ABC):
     """`state` and `best` have whatever form the walker's engine gives them."""
 
     @abstractmethod
-    def walk(self, state: Any, best: Any, rng: Rng, status: Status, end: int) -> None:
+    def walk(self, state: Any, best: Any, rng: Rng, status: Status, end: int, /) -> None:
         """Go on to the step `end` at the status's temperature, or stop at the target."""
 
     @abstractmethod
@@ -35,10 +35,11 @@ class Walker(ABC):
 class StepWalker(Walker):
     problem: Problem  # on the third rung, or lifted to it
     acceptance: Acceptance
-    hastings: bool
+    hastings: bool | None  # None is a type of its own, which takes the test out of compiled code
 
     @kernel
-    def walk(self, state: Any, best: Any, rng: Rng, status: Status, end: int) -> None:
+    def walk(self, state: Any, best: Any, stream: Rng, status: Status, end: int) -> None:
+        rng = in_registers(stream)
         # Locals, because looking these up would be much of an interpreted step.
         problem, probability, draw = self.problem, self.acceptance.probability, rng.draw
         propose, commit, rollback = problem.propose, problem.commit, problem.rollback
@@ -69,6 +70,7 @@ class StepWalker(Walker):
             else:
                 rollback(state, move)
 
+        copy_into(stream, rng)
         status.step, status.energy = end, energy
         status.accepted, status.travelled = accepted, travelled
 

@@ -8,6 +8,7 @@ def command(
     time: options.Time = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     assignments: options.Set = None,
     plugins: options.Plugins = None,
     interpret: options.Interpret = False,
@@ -18,17 +19,19 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Anneal a problem and print the best solution."""
-    from annealer.run.solve import find_result, save_result
+    from annealer.run.solve import find_result
 
     overrides = {"time": time, "seed": seed, "workers": workers, "interpret": interpret or None}
     document = options.read_document(file, plugins, assignments, **overrides)
     options.check_picture(plot)
     with options.stdout_for_the_answer(as_json):
-        result = find_result(document, [], True, out, resume, overwrite)
+        result = find_result(
+            document, folder=out, resume=resume, overwrite=overwrite, scheduler=scheduler
+        )
     typer.echo(result.to_json() if as_json else repr(result))
     with options.saving():
         if out is not None:
-            save_result(result, out)
+            result.save(out, overwrite=True)
         if plot is not None:
             result.plot(plot)
     if result.stop_reason == "interrupted":
