@@ -1,0 +1,1 @@
+"""From files, arrays and graphs to a route that is asked for."""

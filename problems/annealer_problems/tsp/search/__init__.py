@@ -1,0 +1,1 @@
+"""The machinery of the large-step move."""
