@@ -1,0 +1,1 @@
+"""Comparing variants of a run file: plan -> trials -> runner -> store -> standings -> report."""
