@@ -1,0 +1,1 @@
+"""Metropolis-Hastings sampling: chains at fixed temperatures, and what their draws show."""
