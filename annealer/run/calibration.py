@@ -20,6 +20,8 @@ from annealer.run.pace import Pace
 FALLBACK = 1.0, 1e-3  # where no move changes the energy, any temperature will do
 SHARE_OF_BUDGET = 0.05
 _SAMPLE = 2**13
+_DEEP = 2**17  # steps
+_SETTLED = 5e-4  # the share of proposals that still lead down
 
 
 @dataclass
@@ -80,24 +82,34 @@ class Survey:
         return np.maximum(climbs, np.quantile(climbs, 0.02) / 20) if len(climbs) else climbs
 
     def _descend(self) -> tuple[NDArray[np.float64], float]:
-        sweep = self.problem.sweep_length(self.state)
-        steps = max(2000, 50 * sweep)
-        if self.budget is not None:
-            steps = min(steps, max(int(self.budget * SHARE_OF_BUDGET), min(self.budget // 5, 50)))
         deadline = clock.now() + SHARE_OF_BUDGET * clock.time_left()
-
         engine = StepEngine(self.problem, Acceptance(), self.state, interpret=self.interpret)
         descent = view(_Descent(engine.mover)) if engine.native else _Descent(engine.mover)
         energy = engine.energy(self.state)
         state, rng = engine.hold(engine.copy(self.state), energy), engine.rng(words_of(self.rng))
-        changes, pace, done = np.zeros(min(_SAMPLE, max(1, steps // 2))), Pace(), 0
-        # A look after a fixed number of steps, so that the result does not depend on the pace.
-        for goal in (min(steps, max(200, 2 * sweep)), steps):
+        ring, pace, done = np.zeros(_SAMPLE), Pace(), 0
+        for look, goal in enumerate(self._looks()):
             while done < goal and (not done or clock.now() < deadline):
                 end = min(goal, done + pace.steps_in(deadline - clock.now()))
                 with pace.timing(end - done):
-                    descent.run(state, rng, changes, done, end)
+                    descent.run(state, rng, ring, done, end)
                 done = end
-            if not changes.any():
+            changes = ring[np.arange(max(done // 2, done - _SAMPLE), done) % _SAMPLE]
+            settled = look > 0 and np.mean(changes < 0) < _SETTLED
+            if settled or done < goal or not ring.any():
                 break
-        return changes[:done], energy if math.isfinite(energy) else 0.0
+        return changes, energy if math.isfinite(energy) else 0.0
+
+    def _looks(self) -> list[int]:
+        """The steps at which to see how the descent is doing, whatever its pace.
+
+        It may go on well past 50 sweeps, as a swap has many more moves than it has variables.
+        """
+        sweep = self.problem.sweep_length(self.state)
+        looks = [max(200, 2 * sweep), max(2000, 50 * sweep)]
+        while looks[-1] < _DEEP:
+            looks.append(2 * looks[-1])
+        if self.budget is None:
+            return looks
+        allowed = max(int(self.budget * SHARE_OF_BUDGET), min(self.budget // 5, 50))
+        return [min(steps, allowed) for steps in looks]
