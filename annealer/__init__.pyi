@@ -16,6 +16,7 @@ from .config.fields import File as File
 from .config.fields import Temperature as Temperature
 from .config.formula import formula as formula
 from .convergence.converge import converge as converge
+from .convergence.result import Convergence as Convergence
 from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .plugins.acceptance import Acceptance as Acceptance
@@ -28,13 +29,14 @@ from .plugins.replicas import Replicas as Replicas
 from .plugins.schedule import Asymptote as Asymptote
 from .plugins.schedule import Schedule as Schedule
 from .plugins.schedule import Stage as Stage
-from .report.plots import plot as plot
 from .result.result import Result as Result
-from .result.store import load as load
 from .run.calibration import Survey as Survey
 from .run.functions import anneal as anneal
 from .run.monitor import Event as Event
 from .run.solve import solve as solve
 from .sampling.sample import sample as sample
 from .sampling.samples import Samples as Samples
+from .saved import load as load
+from .saved import plot as plot
 from .study.compare import compare as compare
+from .study.study import Study as Study

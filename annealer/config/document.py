@@ -19,6 +19,9 @@ from annealer.plugins.registry import problem_for_file
 Source = Problem | Mapping[str, Any] | str | Path
 Model = TypeVar("Model", bound=Settings)
 
+_KEYS_OF_COMMANDS = {"temperatures": "sample", "every_start": "converge"} | dict.fromkeys(
+    ("variants", "grid", "instances", "judge", "success"), "compare"
+)
 # What the Python functions take besides the keys of a file.
 _KEYWORDS = (*Stop.model_fields, "callback", "progress", "out", "resume", "overwrite", "scheduler")
 
@@ -70,13 +73,15 @@ class Document:
 
     def validate(self, model: type[Model]) -> Model:
         with self.blame(), paths_relative_to(self.file.parent if self.file else Path()):
-            for key in self.data.keys() - set(model.setting_names()):
+            for key in (key for key in self.data if key not in model.setting_names()):
                 hint = suggestion(key, model.setting_names())
                 if key in Stop.model_fields and "stop" in model.model_fields:
                     hint = "It belongs under `stop`."
+                elif key in _KEYS_OF_COMMANDS:
+                    hint = f"It belongs to `annealer {_KEYS_OF_COMMANDS[key]}`."
                 elif not self.file:
                     hint = suggestion(key, [*model.setting_names(), *_KEYWORDS])
-                raise InputError(f"is not a setting. {hint}", key=(key,))
+                raise InputError(f"is not a setting here. {hint}", key=(key,))
             return model(**self.data)
 
     def build(self, problem: Problem, purpose: Purpose) -> Problem:

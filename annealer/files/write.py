@@ -41,7 +41,11 @@ def write_atomic(path: FilePath, data: str | bytes) -> None:
 
 
 def write_csv(path: FilePath, header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
-    """Write a table atomically, with an apostrophe before text that would be a live formula."""
+    write_atomic(path, csv_text(header, rows))
+
+
+def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    """A table, with an apostrophe before text that would be a live formula."""
     stream = io.StringIO()
     plain = csv.writer(stream, lineterminator="\n")
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
@@ -49,7 +53,7 @@ def write_csv(path: FilePath, header: Iterable[object], rows: Iterable[Iterable[
         cells = [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
         needs_quotes = any(isinstance(cell, str) and _MISLEADING.search(cell) for cell in cells)
         (quoted if needs_quotes else plain).writerow(cells)
-    write_atomic(path, stream.getvalue())
+    return stream.getvalue()
 
 
 def escape_formula(text: str) -> str:

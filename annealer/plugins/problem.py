@@ -49,6 +49,10 @@ class Problem(Observables, Plugin):
     uses_scale: ClassVar[bool] = False
     """Whether the move reads `scale`, which the adaptive schedule steers."""
 
+    plain_move: ClassVar[str] = ""
+    """If the move ends in a descent, the setting for one that does not, such as "move: swap".
+    `compare` suggests it when all variants tie."""
+
     @property
     def calls_python(self) -> bool:
         """Whether its kernels call back into Python, so that runs need processes, not threads."""

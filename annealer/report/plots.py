@@ -9,14 +9,11 @@ from matplotlib.ticker import EngFormatter, FormatStrFormatter, NullFormatter, P
 
 from annealer.report.figures import new_figure, save_figure
 from annealer.result.result import Result
-from annealer.result.store import load
 
 _MOST_RUNS_DRAWN = 30
 
 
-def plot(result: Result | str | Path, file: str | Path | None = None) -> Figure:
-    """Draw a result, or a saved one, and save the picture if a file is given."""
-    result = result if isinstance(result, Result) else load(result)
+def plot_result(result: Result, file: str | Path | None) -> Figure:
     drawable = _drawable(result)
     with new_figure(12 if drawable else 7, 6) as figure:
         if drawable:

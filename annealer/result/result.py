@@ -91,9 +91,9 @@ class Result:
 
     def plot(self, file: str | Path | None = None) -> Figure:
         """The solution beside the course of the search, saved if a file is given."""
-        from annealer.report.plots import plot
+        from annealer.report.plots import plot_result
 
-        return plot(self, file)
+        return plot_result(self, file)
 
     def __repr__(self) -> str:
         from annealer.report.summary import result_rows, text_table

@@ -65,26 +65,35 @@ def save(result: Result, folder: Path, overwrite: bool) -> None:
     save_pictures(result, folder)
 
 
-def read_document(path: Path) -> dict[str, Any]:
+def result_path(path: str | Path) -> Path:
+    return Path(path) / "result.json" if Path(path).is_dir() else Path(path)
+
+
+def read_json(path: Path, format: int | None = None) -> dict[str, Any]:
+    """A document that a command saved, which must be of this format if one is given."""
     try:
         document = json.loads(files.read_text(path))
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}.", file=path, line=error.lineno) from None
-    if not isinstance(document, dict) or not {"format", "solution"} <= document.keys():
-        raise InputError("is not a result of `annealer solve`.", file=path)
-    if document["format"] != FORMAT:
-        raise InputError(
-            f"has format {document['format']}, which needs a newer annealer.", file=path
-        )
+    if not isinstance(document, dict) or "format" not in document:
+        raise InputError("is not a result of annealer.", file=path)
+    if format not in (None, found := document["format"]):
+        raise InputError(f"has format {found}, which needs a newer annealer.", file=path)
     return document
 
 
-def load(path: str | Path) -> Result:
+def read_document(path: Path) -> dict[str, Any]:
+    if "solution" not in (document := read_json(path, FORMAT)):
+        raise InputError("is not a result of `annealer solve`.", file=path)
+    return document
+
+
+def load_result(path: str | Path) -> Result:
     """A saved result, from its folder or its JSON file.
 
     It has its `problem` and best `state` if the plugin and the data are still there.
     """
-    path = Path(path) / "result.json" if Path(path).is_dir() else Path(path)
+    path = result_path(path)
     document = read_document(path)
     try:
         traces = _read_traces(path.with_name("trace.csv"), len(document["runs"]))

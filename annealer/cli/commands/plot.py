@@ -8,7 +8,7 @@ from annealer.cli import options
 
 def command(
     result: Annotated[
-        Path, typer.Argument(help="The folder of `solve --out`, or its result.json.")
+        Path, typer.Argument(help="The folder of an earlier --out, or its result.json.")
     ],
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: plot.png beside the result.")
@@ -16,7 +16,7 @@ def command(
     plugins: options.Plugins = None,
 ) -> None:
     """Redraw a saved result."""
-    from annealer.result.store import load
+    from annealer.saved import load
 
     options.load_plugins(plugins)
     loaded = load(result)

@@ -42,8 +42,8 @@ def read(text, **overrides):
             "schedule:\n  type: geometric\n  colling: 0.1",
             "run.yaml:4: schedule.colling is not a setting of 'geometric'. Did you mean 'cooling'?",
         ),
-        ("shedule: linear", "run.yaml:2: shedule is not a setting. Did you mean 'schedule'?"),
-        ("steps: 5", "run.yaml:2: steps is not a setting. It belongs under `stop`."),
+        ("shedule: linear", "run.yaml:2: shedule is not a setting here. Did you mean 'schedule'?"),
+        ("steps: 5", "run.yaml:2: steps is not a setting here. It belongs under `stop`."),
         ("schedule: liner", "run.yaml:2: schedule: no schedule is named 'liner'. Did you mean 'li"),
         ("stop:\n  step: 5", "run.yaml:3: stop.step is not a setting of 'stop'. Did you mean 'ste"),
         ("stop:\n  time: soon", "run.yaml:3: stop.time should be a valid number, not 'soon'."),
@@ -109,7 +109,7 @@ def test_paths_are_relative_to_the_run_file(tmp_path):
 
 
 def test_a_misspelt_argument_is_never_ignored():
-    with pytest.raises(InputError, match="stpes is not a setting. Did you mean 'steps'"):
+    with pytest.raises(InputError, match="stpes is not a setting here. Did you mean 'steps'"):
         annealer.solve(spins(), stpes=5)
     with pytest.raises(InputError, match="Did you mean 'callback'"):
         annealer.solve(spins(), callbacks=print)

@@ -1,0 +1,32 @@
+"""Opening whatever a command saved with `--out`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from annealer.result.result import Result
+from annealer.result.store import load_result, read_json, result_path
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from annealer.sampling.samples import Samples
+    from annealer.study.study import Study
+
+
+def load(path: str | Path) -> Result | Samples | Study:
+    """What `solve`, `sample` or `compare` saved, from its folder or its JSON file."""
+    from annealer.sampling.store import load_samples
+    from annealer.study import store, study
+
+    path = Path(path)
+    folder = path if path.is_dir() else path.parent
+    if (folder / store.FILE).exists():
+        return study.load_study(folder)
+    return (load_samples if "points" in read_json(result_path(path)) else load_result)(path)
+
+
+def plot(result: Result | Samples | Study | str | Path, file: str | Path | None = None) -> Figure:
+    """Draw a result, or a saved one, and save the picture if a file is given."""
+    return (load(result) if isinstance(result, str | Path) else result).plot(file)
