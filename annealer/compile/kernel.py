@@ -1,6 +1,7 @@
 """Marking functions as kernels. Nothing here imports numba until a kernel is compiled."""
 
 from collections.abc import Callable
+from types import MethodType
 from typing import Any, TypeVar, cast, overload
 
 from annealer.compile.clock import off_the_clock
@@ -41,7 +42,12 @@ def is_kernel(function: object) -> bool:
 
 
 def compiled(function: Function) -> Function:
-    """The machine-code form of a kernel, to call from Python. Cached on disk; releases the GIL."""
+    """The machine-code form of a kernel or a bound kernel method, to call from Python.
+
+    It is cached on disk, and releases the GIL.
+    """
+    if isinstance(function, MethodType):
+        return cast(Function, getattr(view(function.__self__), function.__name__))
     with off_the_clock():
         from annealer.compile import native
     return cast(Function, native.Compiler().entry(function))

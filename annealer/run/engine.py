@@ -141,7 +141,7 @@ def choose_engine(
     hastings: bool = False,
 ) -> Engine:
     """The vector engine where the problem and the rule both offer it, or else the ordinary one."""
-    has_threshold = rungs.compilable(acceptance, "threshold")
+    has_threshold = rungs.compilable(acceptance, "probability", "threshold")
     if has_threshold and not interpret and (vector := problem.vectorize(replicas)):
         from annealer.run.vector import VectorEngine
 
