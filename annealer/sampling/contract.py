@@ -11,13 +11,19 @@ _TAKEN = ("energy", "energy_variance")
 
 
 def require_reversible(problem: Problem) -> None:
-    if not problem.reversible:
-        raise InputError(
-            f"the move of '{problem.name}' is not declared reversible, so its draws may not follow "
-            "exp(-energy / T). If it is symmetric, or `log_ratio` makes up for it, set "
-            f"`reversible = True` in {type(problem).__name__}.",
-            key="problem",
-        )
+    if problem.reversible:
+        return
+    advice = (
+        f"Choose its plain move, with `{problem.plain_move}`."
+        if problem.plain_move
+        else "If it is symmetric, or `log_ratio` makes up for it, set `reversible = True` in "
+        f"{type(problem).__name__}."
+    )
+    raise InputError(
+        "its move is not declared reversible, so the draws may not follow exp(-energy / T). "
+        + advice,
+        key="problem",
+    )
 
 
 def measured_names(problem: Problem, example: Any) -> tuple[str, ...]:

@@ -16,7 +16,9 @@ from annealer.sampling.blocks import DRAW, MEAN, SCATTER, Floats
 MAX_RHAT = 1.05
 MIN_INDEPENDENT = 100  # fewer leave the error itself too uncertain
 MIN_EXCURSIONS = 5
-MIN_BLOCKS = 8
+MIN_BLOCKS = 4
+
+DISAGREEMENT = "the chains disagree"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def estimate(mean: float, blocks: Floats, variance: float, size: int, thin: floa
     ess = max((math.sqrt(variance) / error) ** 2, independent)
     doubt = None
     if not rhat <= MAX_RHAT:
-        doubt = "the chains disagree"
+        doubt = DISAGREEMENT
     elif independent < MIN_INDEPENDENT:
         doubt = "too few independent draws"
     elif np.sum(scaled**2) ** 2 < MIN_EXCURSIONS * np.sum(scaled**4):
@@ -91,6 +93,8 @@ def estimates(
     derive: Callable[[Mapping[str, Any]], Mapping[str, Any]],
 ) -> dict[str, Estimate]:
     """Of each observable and each function of their means, from (chain, block, ...)."""
+    if not rows.size:
+        rows = np.full((1, 1, *rows.shape[2:]), math.nan)
     found, blocks, draws = {}, {}, {}
     for column, name in enumerate(names):
         blocks[name], draws[name] = rows[:, :, MEAN, column], rows[:, :, DRAW, column]

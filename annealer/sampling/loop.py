@@ -38,6 +38,7 @@ class Plan(NamedTuple):
     max_steps: int
     first_round: int  # of the first block
     block_size: int
+    leaps: bool  # whether some rounds take longer steps
     pause: int  # the round before which to return
 
 
@@ -69,13 +70,15 @@ class Loop:
             if rung == 0 and rungs > 1 and statuses[ladder.walks[0]].step == round * plan.thin:
                 exchange(ladder, statuses, rng, round % 2)
             state, status = states[ladder.walks[rung]], statuses[ladder.walks[rung]]
-            status.temperature, status.scale = ladder.temperatures[rung], ladder.scales[rung]
+            leap = leap_factor(round) if plan.leaps else 1
+            status.temperature, status.scale = ladder.temperatures[rung], ladder.scales[rung] * leap
             goal = min((round + 1) * plan.thin, plan.max_steps)
             step, accepted = status.step, status.accepted
             walker.walk(state, best, rng, status, min(goal, step + steps))
             steps -= status.step - step
-            ladder.steps[rung] += status.step - step
-            ladder.accepted[rung] += status.accepted - accepted
+            if leap == 1:
+                ladder.steps[rung] += status.step - step
+                ladder.accepted[rung] += status.accepted - accepted
             if status.step < goal or status.stop != RUNNING:
                 break
 
@@ -89,6 +92,12 @@ class Loop:
                 if count == plan.block_size:
                     block, count = block + 1, 0
         return round * rungs + rung
+
+
+@kernel(inline=True)
+def leap_factor(round: int) -> int:
+    """4, 16, 64 or 256 in every fourth round. A step that suits one well never leaves it."""
+    return 4 << (2 * (round // 4 % 4)) if round % 4 == 3 else 1
 
 
 @kernel(inline=True)

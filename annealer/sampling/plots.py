@@ -27,14 +27,14 @@ def plot_samples(samples: Samples, file: str | Path | None = None) -> Figure:
             _draw_observables(samples, figure)
     elif len(samples.points) == 1:
         with new_figure(_WIDTH + 2, max(height, 5)) as figure:
-            left, right = figure.subfigures(1, 2, width_ratios=[5, 8])
-            _draw_states(samples, shown, left)
-            _draw_observables(samples, right)
+            grid = figure.add_gridspec(1, 2, width_ratios=[5, 8])
+            _draw_states(samples, shown, figure.add_subfigure(grid[0]))
+            _draw_observables(samples, figure.add_subfigure(grid[1]))
     else:
         with new_figure(_WIDTH, height + 2.6) as figure:
-            top, bottom = figure.subfigures(2, 1, height_ratios=[height, 2.6])
-            _draw_observables(samples, top)
-            _draw_states(samples, shown, bottom)
+            grid = figure.add_gridspec(2, 1, height_ratios=[height, 2.6])
+            _draw_observables(samples, figure.add_subfigure(grid[0]))
+            _draw_states(samples, shown, figure.add_subfigure(grid[1]))
     if file is not None:
         save_figure(figure, Path(file))
     return figure
@@ -131,7 +131,7 @@ def _draw_curves(samples: Samples, names: list[str], figure: Any) -> None:
     temperatures, columns = samples.temperatures, min(len(names), _COLUMNS)
     wide = temperatures.max() > 20 * temperatures.min()
     known_at, known = _exact_values(samples, wide)
-    legend = {}
+    legend: dict[str, Any] = {}
     for index, name in enumerate(names):
         axes = figure.add_subplot(math.ceil(len(names) / columns), columns, index + 1)
         exact = [values.get(name, math.nan) for values in known]

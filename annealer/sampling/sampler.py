@@ -151,7 +151,9 @@ class Sampler:
             statuses = np.array([status.to_record() for status in statuses])  # type: ignore[assignment]
             if len(states) > 1:  # each length of a tuple is compiled anew, so few are used
                 states += states[:1] * (-len(states) % 8)
-        plan = Plan(self.thin, self.max_steps, chain.first_round, chain.block_size, pause)
+        plan = Plan(
+            self.thin, self.max_steps, chain.first_round, chain.block_size, self.tunes, pause
+        )
         with np.errstate(all="ignore"):  # as in compiled code; the walker catches NaN
             chain.visits = int(
                 self._loop.advance(
@@ -190,7 +192,7 @@ class Sampler:
             chain.next_tuning = self._tuning_after(chain.round)
 
     def _tuning_after(self, round: int) -> int:
-        return round + max(math.ceil(_TUNING_STEPS / self.thin), round // 10)
+        return round + max(2, math.ceil(_TUNING_STEPS / self.thin), round // 10)  # 2: one may leap
 
     def _ladders(self) -> list[list[int]]:
         temperatures = self.settings.temperatures

@@ -2,7 +2,6 @@
 
 import dataclasses
 import io
-import json
 import logging
 import math
 import zipfile
@@ -19,7 +18,7 @@ from annealer.plugins.problem import Problem
 from annealer.plugins.registry import create
 from annealer.result.archive import Packed, like, read_archive, write_archive
 from annealer.result.folder import claim_folder
-from annealer.result.store import to_json
+from annealer.result.store import read_json, result_path, to_json
 from annealer.sampling.estimates import Estimate
 from annealer.sampling.samples import Point, Samples
 
@@ -87,11 +86,9 @@ def load_samples(path: str | Path) -> Samples:
 
     They have their `problem` if the plugin and the data are still there.
     """
-    path = Path(path) / "result.json" if Path(path).is_dir() else Path(path)
+    path = result_path(path)
+    document = read_json(path, FORMAT)
     try:
-        document = json.loads(files.read_text(path))
-        if (found := document["format"]) != FORMAT:
-            raise InputError(f"has format {found}, which needs a newer annealer.", file=path)
         points = [_point(point) for point in document["points"]]
         if path.name == "result.json":
             points = _with_states(_with_draws(points, path.with_name("draws.npz")), path)
