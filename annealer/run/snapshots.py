@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from annealer.compile.fingerprint import Fingerprints
+from annealer.compile.fingerprint import fingerprint
 from annealer.config.run import FileSettings
 from annealer.config.settings import Settings
 from annealer.errors import InputError
@@ -128,19 +128,19 @@ def _storable(state: Any) -> bool:
 def _identity(settings: FileSettings) -> dict[str, str]:
     """A digest of each setting, with files by their contents.
 
-    Code is left out, so that a checkpoint outlives an upgrade. A changed energy function shows
-    when the stored states are measured again.
+    Code and defaults are left out, so that a checkpoint outlives an upgrade. A changed energy
+    function shows when the stored states are measured again.
     """
+    digests = {name: _digest(getattr(settings, name)) for name in type(settings).model_fields}
+    return {name: digest for name, digest in digests.items() if name not in ("workers", "seed")}
 
-    def data(value: Any) -> Any:
-        if isinstance(value, Settings):
-            name = value.name if isinstance(value, Plugin) else ""
-            return name, data(value.model_dump(exclude_defaults=True, warnings=False))
-        if isinstance(value, dict):
-            return {key: data(item) for key, item in value.items()}
-        if isinstance(value, Result):
-            return value.solution
-        return getattr(value, "__name__", "function") if callable(value) else value
 
-    names = [name for name in type(settings).model_fields if name not in ("workers", "seed")]
-    return {name: Fingerprints().of(data(getattr(settings, name))) for name in names}
+def _digest(value: Any) -> str:
+    if isinstance(value, Settings):
+        fields = type(value).model_fields
+        given = {name: _digest(getattr(value, name)) for name in sorted(fields)}
+        changed = [item for item in given.items() if item[1] != _digest(fields[item[0]].default)]
+        return fingerprint(value.name if isinstance(value, Plugin) else "", changed)
+    if isinstance(value, Result):
+        return fingerprint(value.solution)
+    return fingerprint(getattr(value, "__name__", "function") if callable(value) else value)
