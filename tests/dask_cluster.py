@@ -1,6 +1,7 @@
 """A real Dask scheduler and its workers, as processes that listen on loopback only."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 class Cluster:
     address: str
     client: object
+    scheduler: subprocess.Popen
     workers: list[subprocess.Popen]
 
 
@@ -23,12 +25,13 @@ def start_cluster(folder: Path, workers: int = 2):
     """The processes start in `folder`, and are killed at the end."""
     from distributed import Client
 
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}  # for toys.py
     with ExitStack() as stack:
         log = stack.enter_context((folder / "dask.log").open("w"))
 
         def dask(*arguments):
             command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
-            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+            process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
             stack.callback(process.wait)
             stack.callback(process.kill)
             return process
@@ -40,7 +43,7 @@ def start_cluster(folder: Path, workers: int = 2):
         processes = [dask("worker", address, *options) for _ in range(workers)]
         client = stack.enter_context(Client(address, set_as_default=False))
         client.wait_for_workers(workers, timeout=120)
-        yield Cluster(address, client, processes)
+        yield Cluster(address, client, scheduler, processes)
 
 
 def _address(note: Path, scheduler: subprocess.Popen) -> str:

@@ -78,6 +78,7 @@ def _load_everywhere(client: Any, shipment: remote.Shipment) -> None:
         client.gather(loads)
     except ImportError as error:
         raise InputError(
-            f"has a worker that lacks a module: {error}. Install the same packages there.",
+            f"has a worker that lacks a module: {error}. Install it there, or load your own file "
+            "as a plugin, which is then sent along.",
             key="scheduler",
         ) from None

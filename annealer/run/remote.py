@@ -1,5 +1,6 @@
 """Calling the methods of one object in other processes, each of which is sent it only once."""
 
+import io
 import pickle
 import threading
 import uuid
@@ -24,11 +25,22 @@ class Shipment:
     data: bytes = field(repr=False)
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        # To read annotations, pydantic keeps the locals of the function that defines a class.
+        # They would travel with it, and need not be able to: a Dask client may be among them.
+        if isinstance(value, type) and getattr(value, "__pydantic_parent_namespace__", None):
+            value.__pydantic_parent_namespace__ = None  # type: ignore[attr-defined]
+        return super().reducer_override(value)
+
+
 def pack(work: object) -> Shipment:
+    data = io.BytesIO()
     try:
-        return Shipment(uuid.uuid4().hex, cloudpickle.dumps(work))
+        _Pickler(data).dump(work)
     except Exception as error:  # whatever a user's object raises
         raise InputError(f"the problem cannot be sent to another process: {error}") from error
+    return Shipment(uuid.uuid4().hex, data.getvalue())
 
 
 class Remote(Executor):

@@ -16,6 +16,7 @@ from annealer.study.design import describe
 from annealer.study.plan import plan
 from annealer.study.records import Design, Outcome, failure_of
 from annealer.study.runner import Bench, Runner, Task
+from annealer.study.sources import Sources
 from annealer.study.study import Study
 from annealer.study.trials import Trial, prepare
 
@@ -63,8 +64,9 @@ def run_study(
     seed = document.data.get("seed")
     if not isinstance(seed, int):
         seed = stored.design.seed if stored.design else secrets.randbits(32)
+    sources = Sources(entries)
     trials = prepare(entries, seed)
-    design = describe(trials, seed)
+    design = describe(trials, sources, seed)
     outcomes = store.finished(stored.outcomes)
     _say_what_is_unused(stored.design, design, outcomes)
     journal = None if folder is None else store.Journal(folder / store.FILE, design)

@@ -1,90 +1,61 @@
 """Describing prepared trials as plain data, with the keys under which their runs are stored."""
 
-import contextlib
 import json
-import typing
-from pathlib import Path
 from typing import Any
 
-from annealer.compile.fingerprint import Fingerprints, digest
+from annealer.compile.fingerprint import digest
 from annealer.compile.rng import stream
-from annealer.plugins.plugin import Plugin
-from annealer.result.result import Result, versions
+from annealer.result.result import versions
 from annealer.result.store import to_json
+from annealer.run.search import Search
 from annealer.study.records import Cell, Design
+from annealer.study.sources import Sources
 from annealer.study.trials import Trial
 
 _LONGEST_SETTING = 2000  # characters; more is data, which nobody pastes
 
 
-def describe(trials: list[Trial], seed: int) -> Design:
-    first, digests = trials[0].entry, _Digests()
-    problem = first.settings.problem
+def describe(trials: list[Trial], sources: Sources, seed: int) -> Design:
+    first = trials[0].entry
+    searches = {id(trial.entry.problem): trial.search for trial in trials if trial.search}
+    probes = {problem: _probe(search) for problem, search in searches.items()}
     return Design(
-        title=first.document.file.name if first.document.file else problem.name,
+        title=first.document.file.name if first.document.file else first.settings.problem.name,
         seed=seed,
         judge=first.settings.judge,
         objective_name=first.problem.objective_name,
-        other_moves=_other_moves(problem),
-        cells=[_cell(trial, digests) for trial in trials],
+        plain_move=first.problem.plain_move,
+        cells=[_cell(trial, sources, probes.get(id(trial.entry.problem))) for trial in trials],
         versions=versions(),
     )
 
 
-class _Digests:
-    def __init__(self) -> None:
-        self.of = Fingerprints().of
-        self._probes: dict[int, float] = {}
-
-    def runs(self, trial: Trial) -> str:
-        """Code, settings and data: whatever could change a run changes this."""
-        settings, search = trial.settings, trial.search
-        plugins = settings.problem, trial.entry.problem, settings.schedule, settings.acceptance
-        start = settings.start.solution if isinstance(settings.start, Result) else settings.start
-        unseen = [(_files(plugin), plugin.__pydantic_private__) for plugin in plugins]
-        limits = settings.stop, settings.replicas, settings.seed, settings.interpret
-        engine = search and (search.engine.name, search.ceiling, self._probe(trial))
-        return digest(self.of((plugins, unseen, start, limits)), engine, versions()["annealer"])
-
-    def subject(self, trial: Trial) -> str:
-        return digest(self.of(_files(trial.settings.problem)), trial.search and trial.search.sweep)
-
-    def _probe(self, trial: Trial) -> float | None:
-        """The energy of one state, which shows a change in data that no setting names."""
-        problem = trial.entry.problem
-        if trial.search and id(problem) not in self._probes:
-            with contextlib.suppress(Exception):  # the runs will report it
-                state = problem.initial(stream(0))
-                self._probes[id(problem)] = trial.search.engine.energy(state)
-        return self._probes.get(id(problem))
-
-
-def _cell(trial: Trial, digests: _Digests) -> Cell:
-    entry, settings = trial.entry, trial.settings
+def _cell(trial: Trial, sources: Sources, probe: float | None) -> Cell:
+    entry, settings, search = trial.entry, trial.settings, trial.search
+    limits = settings.stop.model_dump(), settings.replicas, settings.seed, settings.interpret
+    engine = search and (search.engine.name, search.ceiling)
     return Cell(
         variant=entry.variant.name,
         instance=entry.instance,
-        key=digests.runs(trial),
+        key=digest(sources.of_all(entry), limits, engine, probe, versions()["annealer"]),
         runs=settings.runs or 1,
         seed=settings.seed or 0,
-        engine=trial.search.engine.name if trial.search else "",
+        engine=search.engine.name if search else "",
         maximize=entry.problem.objective(1.0) < entry.problem.objective(0.0),
         success=settings.success,
-        subject=digests.subject(trial),
+        subject=digest(sources.of_data(entry), search and search.sweep),
         family=entry.variant.family,
         point=entry.variant.point,
         config=_config(trial),
     )
 
 
-def _files(plugin: Plugin) -> list[Path]:
-    """The files that its settings name, as paths or as text."""
-    paths = []
-    for _, value in plugin:
-        with contextlib.suppress(OSError, ValueError):  # text need not be a possible path
-            if isinstance(value, str | Path) and Path(value).is_file():
-                paths.append(Path(value))
-    return paths
+def _probe(search: Search) -> float | None:
+    """The energy of one state, which shows a change in data that no setting names."""
+    try:
+        return float(f"{search.engine.energy(search.problem.initial(stream(0))):.12g}")
+    except Exception:  # the runs will report it
+        return None
 
 
 def _config(trial: Trial) -> dict[str, Any]:
@@ -106,11 +77,3 @@ def _holds_data(value: Any) -> bool:
     """Spares writing out a large array only to find it too long."""
     members = value.values() if isinstance(value, dict) else [value]
     return any(getattr(member, "size", 0) > _LONGEST_SETTING for member in members)
-
-
-def _other_moves(problem: Plugin) -> list[str]:
-    for name, field in type(problem).model_fields.items():
-        if (field.alias or name) == "move":
-            choices = typing.get_args(field.annotation)
-            return [c for c in choices if isinstance(c, str) and c != getattr(problem, name)]
-    return []

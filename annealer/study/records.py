@@ -39,8 +39,8 @@ class Design(_Data):
     seed: int
     judge: Literal["best", "final"]
     objective_name: str
-    other_moves: list[str]
-    """The problem's other moves, to suggest when every variant solves it."""
+    plain_move: str
+    """The setting for a weaker move, to suggest when every variant solves the problem."""
     cells: list[Cell]
     versions: dict[str, str]
 

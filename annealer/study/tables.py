@@ -48,7 +48,8 @@ def table(standings: Standings, caption: str, across_instances: bool = False) ->
     columns["steps"] = lambda row: count(row.steps)
     columns["time"] = lambda row: duration(row.seconds)
     if len(rows) > 1:
-        columns["p"] = _chance
+        tied = sum(row.rank == standings.leader.rank for row in rows) > 1
+        columns["p"] = lambda row: _chance(row, "ties" if tied else "leads")
     return Table(caption, list(columns), [[show(row) for show in columns.values()] for row in rows])
 
 
@@ -69,7 +70,7 @@ def _success(row: Standing) -> str:
     return f"{percent(row.success_rate)} ({100 * low:.0f}-{100 * high:.0f})"
 
 
-def _chance(row: Standing) -> str:
+def _chance(row: Standing, of_the_leader: str) -> str:
     if row.p_value is None:
-        return "leads" if row.runs else NONE
+        return of_the_leader if row.runs else NONE
     return "<0.001" if row.p_value < 0.001 else f"{row.p_value:.2g}"

@@ -15,6 +15,7 @@ from annealer.run.search import Search
 from annealer.study.plan import Entry, blaming
 from annealer.study.settings import StudySettings
 
+_ATTEMPTS = 3
 _TRACES_AS_FOR = 2048  # runs of one search, which gives each 128 rows
 
 
@@ -28,13 +29,17 @@ class _InPython(Acceptance):
 
 
 class LevelSearch(Search):
-    """A search that can be held to a slower engine than it would choose."""
+    """A search that can be held to a slower engine, and prepared on the start of any run."""
 
-    def __init__(self, entry: Entry, settings: StudySettings, ceiling: str = "vector") -> None:
-        self.ceiling = ceiling
+    def __init__(self, entry: Entry, settings: StudySettings, ceiling: str, first_run: int) -> None:
+        self.ceiling, self._shift = ceiling, first_run
         limit = clock.time_limit(settings.stop.time or math.inf)
         with blaming(entry.variant.name), entry.document.blame(), limit:
             super().__init__(settings, entry.problem, _TRACES_AS_FOR)
+        self._shift, self._first = 0, []  # so each run makes its own start, on its own clock
+
+    def _opening(self, run: int, replica: int) -> Any:
+        return super()._opening(run + self._shift, replica)
 
     @cached_property
     def engine(self) -> Engine:
@@ -55,12 +60,15 @@ class Trial:
     error: Exception | None = None
 
     def prepare(self, ceiling: str = "vector") -> None:
-        try:
-            self.search = LevelSearch(self.entry, self.settings, ceiling)
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # one broken variant must not cost the others their runs
-            self.search, self.error = None, error
+        """Checks and calibration use one run's start. If that run fails, another will do."""
+        for run in range(_ATTEMPTS):
+            try:
+                self.search, self.error = LevelSearch(self.entry, self.settings, ceiling, run), None
+                return
+            except (InputError, MemoryError):
+                raise
+            except Exception as error:  # one broken variant must not cost the others their runs
+                self.search, self.error = None, self.error or error
 
 
 def prepare(entries: list[Entry], seed: int) -> list[Trial]:

@@ -54,17 +54,15 @@ def verdict(design: Design, overall: Standings, instances: dict[str, Standings])
 def _win(design: Design, overall: Standings, instances: int) -> str:
     leader = overall.leader
     second = next(row for row in overall.rows if row.name == overall.order[1])
+    margins = [f"a mean rank of {leader.rank:.2f} against {second.rank:.2f}"]
+    ours, theirs = number(leader.median), number(second.median)
+    sign = _samples(overall)[0].sign
     if leader.success_rate != second.success_rate:
-        measure, ours, theirs = (
-            "a success rate",
-            *(percent(r.success_rate) for r in (leader, second)),
-        )
-    elif instances > 1 or not second.runs or number(leader.median) == number(second.median):
-        measure, ours, theirs = "a mean rank", f"{leader.rank:.2f}", f"{second.rank:.2f}"
-    else:
+        rates = percent(leader.success_rate), percent(second.success_rate)
+        margins.insert(0, f"a success rate of {rates[0]} against {rates[1]}")
+    elif instances == 1 and ours != theirs and sign * leader.median < sign * second.median:
         final = "final " if design.judge == "final" else ""
-        measure = f"a median {final}{design.objective_name}"
-        ours, theirs = number(leader.median), number(second.median)
+        margins = [f"a median {final}{design.objective_name} of {ours} against {theirs}"]
     where = f" over the {instances} instances" if instances > 1 else ""
     p_value = max(row.p_value or 0.0 for row in overall.rows)
     chance = "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.2g}"
@@ -72,7 +70,7 @@ def _win(design: Design, overall: Standings, instances: int) -> str:
     if leader.steps > _UNEQUAL * second.steps > 0 and leader.seconds > 1.1 * second.seconds:
         cost = f", though it takes {leader.steps / second.steps:.3g} times the steps"
     return (
-        f"'{leader.name}' is the best{where}, with {measure} of {ours} against {theirs} "
+        f"'{leader.name}' is the best{where}, with {' and '.join(margins)} "
         f"for '{second.name}' ({chance}){cost}."
     )
 
@@ -88,8 +86,8 @@ def _share_the_best(group: list[Standing], standings: Standings) -> bool:
 def _too_easy(design: Design, leader: Standing, instances: int, everyone: bool) -> str:
     value = f"{design.objective_name}" + (f", {number(leader.best)}," if instances == 1 else "")
     why = ", so this move and budget get there whatever the settings" if everyone else ""
-    moves = "".join(f" or `move: {move}`" for move in design.other_moves[:1])
-    return f"each reaches the same {value} in most runs{why}; try a smaller budget{moves}"
+    move = f"the plain move (`{design.plain_move}`)" if design.plain_move else "a plainer move"
+    return f"each reaches the same {value} in most runs{why}; try a smaller budget or {move}"
 
 
 def notes(overall: Standings, instances: dict[str, Standings]) -> list[str]:

@@ -27,11 +27,12 @@ def command(
     folder, to show its study without running anything.
     """
     from annealer.study.compare import run_study
+    from annealer.study.store import FILE as JOURNAL
     from annealer.study.study import load_study
 
     options.check_picture(plot)
     overrides = {"time": time, "seed": seed, "workers": workers, "interpret": interpret or None}
-    if stored := Path(file, "runs.jsonl").is_file():
+    if stored := Path(file, JOURNAL).is_file():
         study = load_study(file)
     else:
         document = options.read_document(file, plugins, assignments, **overrides)

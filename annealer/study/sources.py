@@ -1,0 +1,67 @@
+"""Digests of the code, settings and files that runs depend on, so that none is served stale."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from annealer.compile.fingerprint import Fingerprints, digest, fingerprint
+from annealer.plugins.plugin import Plugin
+from annealer.result.result import Result
+from annealer.study.plan import Entry
+
+
+class _Snapshot(Fingerprints):
+    """A digest of plugins, but for the files that they name, which are set aside."""
+
+    def __init__(self, *plugins: Plugin) -> None:
+        super().__init__()
+        self.stamps: dict[Path, object] = {}
+        self.digest = self.of([(plugin, plugin.__pydantic_private__) for plugin in plugins])
+        texts = (value for plugin in plugins for _, value in plugin if isinstance(value, str))
+        self.stamps |= {path: _stamp(path) for path in map(Path, texts)}
+
+    def _describe(self, value: Any, names: tuple[str, ...]) -> object:
+        if not isinstance(value, Path):
+            return super()._describe(value, names)
+        self.stamps[value] = _stamp(value)
+        return str(value) if value.is_dir() else "a file"
+
+    def inputs(self) -> Iterable[Path]:
+        """A file that the plugins have written to since is their log, not their data."""
+        return (path for path, stamp in self.stamps.items() if stamp and _stamp(path) == stamp)
+
+
+class Sources:
+    """Make it before any plugin runs, and fills the caches that its code reads. Ask it after."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        shared = {id(entry.problem): entry for entry in entries}
+        self._problems = {
+            key: _Snapshot(e.settings.problem, e.problem) for key, e in shared.items()
+        }
+        self._rules = {
+            id(e): _Snapshot(e.settings.schedule, e.settings.acceptance) for e in entries
+        }
+        self._contents: dict[Path, str] = {}
+
+    def of_data(self, entry: Entry) -> str:
+        """The problem's files alone."""
+        return digest(self._read(self._problems[id(entry.problem)]))
+
+    def of_all(self, entry: Entry) -> str:
+        snapshots = self._problems[id(entry.problem)], self._rules[id(entry)]
+        start = entry.settings.start
+        start = fingerprint(start.solution if isinstance(start, Result) else start)
+        return digest([(each.digest, self._read(each)) for each in snapshots], start)
+
+    def _read(self, snapshot: _Snapshot) -> list[str]:
+        paths = list(snapshot.inputs())
+        self._contents |= {path: fingerprint(path) for path in paths if path not in self._contents}
+        return [self._contents[path] for path in paths]
+
+
+def _stamp(path: Path) -> object:
+    try:
+        return (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+    except (OSError, ValueError):  # a text need not be a possible path
+        return None
