@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from annealer.chains.matrices import Indices, Matrix, keep_entries, rows_of
+from annealer.chains.matrices import Indices, Matrix, is_sparse, keep_entries, rows_of
 
 
 class Classes:
@@ -15,7 +15,7 @@ class Classes:
 
     def __init__(self, matrix: Matrix) -> None:
         self.size = matrix.shape[0]
-        if not sparse.issparse(matrix) and matrix.all():  # spares a dense chain the graph
+        if not is_sparse(matrix) and matrix.all():  # spares a dense chain the graph
             self.of_state: Indices = np.zeros(self.size, dtype=int)
             self.first_states: Indices = np.zeros(1, dtype=int)
             self.closed: NDArray[np.bool_] = np.ones(1, dtype=bool)

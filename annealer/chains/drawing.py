@@ -1,6 +1,8 @@
-"""The digraph of a small chain."""
+"""The digraph of a small chain, and the head of a ranking."""
 
+from collections.abc import Hashable
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -12,18 +14,20 @@ from scipy import sparse
 
 from annealer.chains.markov import MarkovChain
 from annealer.chains.matrices import Floats
-from annealer.errors import InputError
+from annealer.chains.report import require_drawable
 from annealer.report.figures import new_figure, save_figure
 from annealer.report.summary import printable
 
-MAX_STATES = 64
 _MAX_WRITTEN = 50  # edges that still have room for their probabilities
 _ON_A_CIRCLE = 12
 
 
-def require_drawable(chain: MarkovChain) -> None:
-    if len(chain) > MAX_STATES:
-        raise InputError(f"a drawing holds at most {MAX_STATES} states, not {len(chain):,}.")
+def draw_ranking(top: list[tuple[Hashable, float]], file: Path) -> None:
+    with new_figure(6, 1 + 0.25 * len(top)) as figure:
+        axes = figure.add_subplot(xlabel="PageRank", ylim=(len(top) - 0.4, -0.6))
+        names = [f"{printable(str(label)):.30}" for label, _ in top]
+        axes.barh(range(len(top)), [score for _, score in top], tick_label=names)
+    save_figure(figure, file)
 
 
 def draw_chain(chain: MarkovChain, file: str | Path | None) -> Figure:
@@ -49,15 +53,15 @@ def _layout(edges: "sparse.coo_array[np.float64]") -> Floats:
     size = edges.shape[0]
     if size <= _ON_A_CIRCLE:
         angles = np.pi - 2 * np.pi * np.arange(size) / size
-        return np.column_stack([np.cos(angles), np.sin(angles)]) * (size > 1)
+        return np.column_stack([np.cos(angles), np.sin(angles)]) if size > 1 else np.zeros((1, 2))
     graph = nx.from_scipy_sparse_array(edges)
     lay_out = nx.kamada_kawai_layout if nx.is_connected(graph) else nx.circular_layout
-    places = lay_out(nx.Graph(nx.to_dict_of_lists(graph)), scale=1.3)
+    places: Any = lay_out(nx.Graph(nx.to_dict_of_lists(graph)), scale=1.3)
     return np.array([places[state] for state in range(size)])
 
 
 def _curve(source: Floats, target: Floats, radius: float, loop: bool) -> Floats:
-    """The four points of a Bezier curve from rim to rim. It bends, to make room for the way back."""
+    """A cubic Bezier curve from rim to rim. It bends, to make room for the way back."""
     start, end = complex(*source), complex(*target)
     if loop:
         out = np.exp(1j * np.angle(start)) * radius

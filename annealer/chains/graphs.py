@@ -52,7 +52,8 @@ def _graph(labels: Labels, sources: Any, targets: Any, weights: Any) -> Graph:
     if not len(labels):
         raise InputError("the graph has no nodes.")
     data = np.ones(len(sources)) if weights is None else np.asarray(weights, dtype=float)
-    return Graph(labels, sparse.coo_array((data, (sources, targets)), shape=(len(labels),) * 2))
+    ends = sources.astype(np.int32), targets.astype(np.int32)  # half the memory to stream
+    return Graph(labels, sparse.coo_array((data, ends), shape=(len(labels),) * 2))
 
 
 def _from_file(path: Any, encoding: str) -> Graph:
@@ -89,6 +90,8 @@ def _from_arrays(*columns: Any) -> Graph:
             "with nodes numbered from 0. Give a matrix as a list or an array."
         )
     size = int(max(arrays[0].max(), arrays[1].max())) + 1
+    if size >= 2**31:
+        raise InputError(f"the node {size - 1:,} is too large: number the nodes from 0.")
     files.require_memory(64 * size, f"a graph with the nodes 0 to {size - 1:,}")
     return _graph(range(size), arrays[0], arrays[1], arrays[2] if len(arrays) == 3 else None)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -100,6 +100,12 @@ class MarkovChain:
 
     def index(self, label: Hashable) -> int:
         return find_state(self.labels, label)
+
+    def edges(self) -> Iterator[tuple[Hashable, Hashable, float]]:
+        """Each positive entry, as (from, to, probability)."""
+        entries = sparse.coo_array(self.matrix)
+        ends = self._named(entries.row), self._named(entries.col)
+        return zip(*ends, entries.data.tolist(), strict=True)
 
     # Classes
 
@@ -296,9 +302,9 @@ class MarkovChain:
 
     def save(self, path: str | Path) -> None:
         """Write CSV that `read_chain` reads: a matrix, or an edge list if the chain is sparse."""
-        from annealer.chains.reading import write_chain
+        from annealer.chains.reading import chain_csv
 
-        write_chain(self, path)
+        files.write_atomic(path, chain_csv(self))
 
     def draw(self, file: str | Path | None = None) -> Figure:
         """The digraph of a small chain, saved if a file is given."""

@@ -29,10 +29,14 @@ class BadRow(InputError):
         self.row = row
 
 
+def is_sparse(matrix: Any) -> bool:
+    return sparse.issparse(matrix)
+
+
 def square_matrix(source: Any) -> Matrix:
     """A copy in floats: an array, or a CSR array with no repeated or zero entries."""
     matrix: Matrix
-    if sparse.issparse(source):
+    if is_sparse(source):
         matrix = sparse.csr_array(source, dtype=float, copy=True)
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
@@ -47,7 +51,7 @@ def square_matrix(source: Any) -> Matrix:
 
 
 def require_nonnegative(matrix: Matrix, labels: Labels) -> None:
-    values = matrix.data if sparse.issparse(matrix) else matrix
+    values = matrix.data if is_sparse(matrix) else matrix
     if values.size and not (values.min() >= 0 and values.max() < np.inf):
         entries = sparse.coo_array(matrix)
         bad = int(np.argmin((entries.data >= 0) & (entries.data < np.inf)))
@@ -89,7 +93,7 @@ def sum_to_one(matrix: Matrix) -> NDArray[np.bool_]:
 
 
 def scale_rows(matrix: Matrix, factors: Floats) -> Matrix:
-    if not sparse.issparse(matrix):
+    if not is_sparse(matrix):
         return matrix * factors[:, None]
     data = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
@@ -114,7 +118,7 @@ def off_diagonal(matrix: Matrix) -> Sparse:
 
 def with_diagonal(moves: Sparse) -> Sparse:
     """The transition matrix that stays put with whatever probability these moves leave over."""
-    rest = 1 - moves.sum(axis=1)
+    rest: Floats = 1 - moves.sum(axis=1)
     # What rounding leaves over must not become a loop, which would hide a period.
     rest[rest < 4 * np.finfo(float).eps * np.sqrt(np.diff(moves.indptr))] = 0
     return sparse.csr_array(moves + sparse.diags_array(rest))
@@ -129,4 +133,4 @@ def dense(matrix: Matrix, copies: int = 1) -> Floats:
     """An array of the caller's own, if there is memory for this many."""
     rows, columns = matrix.shape
     files.require_memory(8 * copies * rows * columns, f"a dense matrix of {rows:,} states")
-    return matrix.toarray() if sparse.issparse(matrix) else np.array(matrix)  # type: ignore[no-any-return]
+    return matrix.toarray() if is_sparse(matrix) else np.array(matrix)  # type: ignore[no-any-return]

@@ -1,11 +1,10 @@
 """How fast an ergodic chain forgets its start."""
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import linalg
 
 from annealer import files
-from annealer.chains.matrices import Floats, Matrix, dense
+from annealer.chains.matrices import Floats, Matrix, dense, is_sparse
 from annealer.errors import InputError
 
 MAX_DENSE = 5000  # states, for work that grows with their cube
@@ -19,9 +18,9 @@ def spectral_gap(matrix: Matrix, reversible: bool) -> float:
     if size == 1:
         return 1.0
     if reversible:  # a symmetric matrix with the same eigenvalues
-        root = matrix.sqrt() if sparse.issparse(matrix) else np.sqrt(matrix)
+        root = matrix.sqrt() if is_sparse(matrix) else np.sqrt(matrix)
         matrix = root * root.T
-    if not sparse.issparse(matrix) or size <= 1000:
+    if not is_sparse(matrix) or size <= 1000:
         values = (np.linalg.eigvalsh if reversible else np.linalg.eigvals)(dense(matrix, copies=3))
     else:
         values = _outer_eigenvalues(matrix, reversible)

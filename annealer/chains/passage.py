@@ -12,7 +12,7 @@ from annealer.chains.matrices import Floats, Matrix, Sparse, block, dense, scale
 
 def hitting_times(matrix: Matrix, targets: NDArray[np.bool_]) -> Floats:
     """The mean steps from each state to a target: infinite where it may never arrive."""
-    stopped = sparse.csr_array(scale_rows(matrix, 1.0 * ~targets), copy=True)
+    stopped = sparse.csr_array(scale_rows(matrix, (~targets).astype(float)), copy=True)
     stopped.eliminate_zeros()
     lost = ~reaching(stopped, targets)
     if lost.any():

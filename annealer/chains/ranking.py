@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import linalg
 
 from annealer.chains.graphs import as_graph, as_law
 from annealer.chains.markov import MarkovChain
@@ -13,6 +14,7 @@ from annealer.chains.matrices import Floats, Labels, dense
 from annealer.errors import InputError
 
 MAX_DAMPING = 0.9999  # the work grows as 1 / (1 - damping)
+_TRIAL_STEPS = 6
 
 
 class Ranking(Mapping[Hashable, float]):
@@ -53,7 +55,8 @@ class _Surfer:
         self.damping = damping
         self.labels, self.links = as_graph(graph, **reading)
         size = len(self.labels)
-        totals = self.links @ np.ones(size)
+        self.incoming = self.links.T
+        totals = np.asarray(self.links @ np.ones(size))
         self.dead_ends = np.flatnonzero(totals == 0)
         self.per_weight = damping / np.where(totals > 0, totals, 1.0)
         self.jump = np.full(size, 1 / size)
@@ -61,18 +64,34 @@ class _Surfer:
             self.jump = as_law(personalization, self.labels, "personalization")
         self.escape = self.jump if dangling is None else as_law(dangling, self.labels, "dangling")
 
+    def follow(self, scores: Floats) -> Floats:
+        """Where the share of the scores that does not jump goes."""
+        stranded = self.damping * scores[self.dead_ends].sum()
+        return np.asarray(self.incoming @ (scores * self.per_weight) + stranded * self.escape)
+
     def scores(self, tolerance: float) -> Floats:
         """Power iteration. Each step shrinks the L1 error by the damping, which bounds it."""
-        damping, incoming, scores = self.damping, self.links.T, self.jump
-        jumps = (1 - damping) * self.jump
+        damping, scores, change = self.damping, self.jump, math.inf
+        jumps, goal = (1 - damping) * self.jump, tolerance * (1 - damping)
         enough = math.log(tolerance / 2) / math.log(damping) if damping else 0
-        for _ in range(math.ceil(enough)):
-            new = incoming @ (scores * self.per_weight)
-            new += jumps + damping * scores[self.dead_ends].sum() * self.escape
-            change, scores = np.abs(new - scores).sum(), new
-            if change * damping <= tolerance * (1 - damping):
+        for step in range(_TRIAL_STEPS + math.ceil(enough)):
+            new = self.follow(scores) + jumps
+            before, change, scores = change, np.abs(new - scores).sum(), new
+            if change * damping <= goal:
                 break
-        return scores / float(scores.sum())
+            if step == _TRIAL_STEPS - 1 and change > before / 2:
+                scores = self._leap(scores, jumps, goal)
+        return np.asarray(scores / scores.sum())
+
+    def _leap(self, scores: Floats, jumps: Floats, goal: float) -> Floats:
+        """A Krylov solver's answer, for a graph that mixes slowly. The iteration checks it."""
+        size = len(scores)
+        system = linalg.LinearOperator((size, size), lambda x: x - self.follow(x), dtype=float)
+        near = max(goal / math.sqrt(size), 1e-16 * float(np.linalg.norm(scores)))
+        with np.errstate(all="ignore"):
+            found = linalg.bicgstab(system, jumps, scores, rtol=0, atol=near, maxiter=300)[0]
+        found = np.maximum(found, 0)
+        return found / found.sum() if abs(found.sum() - 1) < 1e-3 else scores
 
 
 def pagerank(

@@ -1,9 +1,9 @@
 """Chains in files: CSV matrices and edge lists."""
 
+import math
 import os
 import re
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from annealer import files
 from annealer.chains.constructors import walk_on
@@ -11,16 +11,23 @@ from annealer.chains.graphs import as_graph
 from annealer.chains.markov import MarkovChain
 from annealer.chains.matrices import BadRow, sum_to_one
 from annealer.errors import InputError
+from annealer.files.numbers import Notation, parse_number
 from annealer.files.text import FilePath
+from annealer.files.write import csv_text
 
-Layout = Literal["matrix", "edges"]
-
+_WEIGHTS = files.Columns(
+    {
+        "label": ["state", "node", "name", "id"],
+        "weight": ["probability", "target", "score", "mass", "value", "p", "pi"],
+    },
+    required=[("weight",)],
+)
 _PROBABILITY = re.compile(r"0?[.,]\d+|\d+/\d+")
 
 
 def read_chain(
     path: FilePath,
-    layout: Layout | None = None,
+    layout: str | None = None,
     *,
     undirected: bool = False,
     encoding: str = "utf-8",
@@ -38,8 +45,9 @@ def read_chain(
         return _read_edges(path, undirected, encoding)
     try:
         return _read_matrix(path, encoding)
-    except InputError:
-        if layout is None and _is_edge_list(path, encoding):
+    except InputError as error:
+        is_square_csv = isinstance(error.__cause__, InputError) and _is_csv(path)
+        if layout is None and not is_square_csv and _is_edge_list(path, encoding):
             return _read_edges(path, undirected, encoding)
         raise
 
@@ -53,23 +61,43 @@ def as_chain(source: Any, **reading: Any) -> MarkovChain:
     return source if isinstance(source, MarkovChain) else MarkovChain(source)
 
 
-def write_chain(chain: MarkovChain, path: str | Path) -> None:
+def chain_csv(chain: MarkovChain) -> str:
+    if chain.is_sparse:
+        edges = ((str(source), str(target), chance) for source, target, chance in chain.edges())
+        return csv_text(["from", "to", "probability"], edges)
     labels = [str(label) for label in chain.labels]
-    if not chain.is_sparse:
-        rows = ([label, *row.tolist()] for label, row in zip(labels, chain.matrix, strict=True))
-        files.write_csv(path, ["state", *labels], rows)
-        return
-    edges = chain.matrix.tocoo()
-    ends = (map(labels.__getitem__, end.tolist()) for end in (edges.row, edges.col))
-    files.write_csv(
-        path, ["from", "to", "probability"], zip(*ends, edges.data.tolist(), strict=True)
-    )
+    rows = ([label, *row.tolist()] for label, row in zip(labels, chain.matrix, strict=True))
+    return csv_text(["state", *labels], rows)
+
+
+def read_weights(text: str, encoding: str = "utf-8") -> dict[str, float] | list[float]:
+    """Weights from a command line: `a=2,b=1`, `2,1`, or the path of a table of them."""
+    if os.path.isfile(text):  # noqa: PTH113  # Path.is_file raises on a long list
+        table = files.read_table(text, _WEIGHTS, encoding)
+        weights = table.numbers("weight").tolist()
+        labels = table.text("label") if "label" in table else []
+    else:
+        items = [item.rpartition("=") for item in text.split(",")]
+        labels = [label.strip() for label, equals, _ in items if equals]
+        try:
+            weights = [parse_number(number, Notation()) for _, _, number in items]
+        except ValueError:
+            raise InputError(
+                f"{text!r:.60} is neither a file nor weights such as a=2,b=1 or 1/2,1/4,1/4."
+            ) from None
+    if labels and len(set(labels)) != len(weights):
+        raise InputError(f"in {text!r:.60}, each weight needs a label of its own.")
+    return dict(zip(labels, weights, strict=True)) if labels else weights
+
+
+def _is_csv(path: FilePath) -> bool:
+    return files.suffix(path) in (".csv", ".tsv")
 
 
 def _is_long(path: FilePath, encoding: str) -> bool:
     """Whether it has more lines than a matrix of its size could, which has as many columns."""
     text = files.read_text(path, encoding)
-    return text.count("\n") > 100 + 2 * len(text) ** 0.5
+    return text.count("\n") > 100 + 2 * math.isqrt(len(text))
 
 
 def _is_edge_list(path: FilePath, encoding: str) -> bool:
@@ -80,7 +108,8 @@ def _is_edge_list(path: FilePath, encoding: str) -> bool:
         return False
     if any(map(_PROBABILITY.fullmatch, edges.labels)):
         return False
-    return not (set(edges.labels) <= {"0", "1"} and files.suffix(path) in (".csv", ".tsv"))
+    is_bare_csv = edges.lines[0] == 1 and _is_csv(path)
+    return not (is_bare_csv and set(edges.labels) <= {"0", "1"})
 
 
 def _read_matrix(path: FilePath, encoding: str) -> MarkovChain:
@@ -89,7 +118,7 @@ def _read_matrix(path: FilePath, encoding: str) -> MarkovChain:
         return MarkovChain(table.values, table.labels)
     except InputError as error:
         line = int(table.lines[error.row]) if isinstance(error, BadRow) else None
-        raise InputError(error.message, file=path, line=line) from None
+        raise InputError(error.message, file=path, line=line) from error
 
 
 def _read_edges(path: FilePath, undirected: bool, encoding: str) -> MarkovChain:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from annealer import files
 from annealer.chains import gth
@@ -12,6 +11,7 @@ from annealer.chains.matrices import (
     Indices,
     Matrix,
     Sparse,
+    is_sparse,
     off_diagonal,
     rows_of,
     scale_rows,
@@ -34,16 +34,14 @@ class Reduction:
     """The chain as it looks when it is watched on ever fewer states."""
 
     def __init__(self, matrix: Matrix, exits: Floats) -> None:
-        self.moves: Matrix = off_diagonal(matrix) if sparse.issparse(matrix) else matrix
+        self.moves: Matrix = off_diagonal(matrix) if is_sparse(matrix) else matrix
         self.exits = exits
         self.rounds: list[Round] = []
 
     @property
     def is_dense(self) -> bool:
         size = len(self.exits)
-        return (
-            not sparse.issparse(self.moves) or size <= _SMALL or self.moves.nnz > _DENSE * size**2
-        )
+        return not is_sparse(self.moves) or size <= _SMALL or self.moves.nnz > _DENSE * size**2
 
     def shrink(self, max_entries: float = np.inf) -> None:
         """Go on until the rest is fit for dense elimination, or has filled in too far."""

@@ -6,7 +6,7 @@ from scipy.sparse import csgraph
 
 from annealer.chains import gth
 from annealer.chains.classes import Classes
-from annealer.chains.matrices import Floats, Matrix, Sparse, block, off_diagonal, rows_of
+from annealer.chains.matrices import Floats, Matrix, Sparse, block, is_sparse, off_diagonal, rows_of
 from annealer.chains.reduction import Reduction
 from annealer.chains.wide import Wide
 
@@ -26,7 +26,7 @@ def stationary_masses(matrix: Matrix, classes: Classes) -> Wide:
 
 
 def _of_irreducible(matrix: Matrix) -> Wide:
-    if not sparse.issparse(matrix):
+    if not is_sparse(matrix):
         try:
             return gth.stationary(matrix)
         except gth.Underflow:
@@ -65,7 +65,7 @@ def _by_iteration(moves: Sparse) -> Floats | None:
 
     A small residual would prove nothing: each block of a nearly reducible chain keeps its mass.
     """
-    leaving = moves.sum(axis=1)[:, None]
+    leaving: Floats = moves.sum(axis=1)[:, None]
     if not leaving.all():
         return None
     inflow, size = moves.T.tocsr(), len(leaving)
@@ -74,7 +74,7 @@ def _by_iteration(moves: Sparse) -> Floats | None:
         flows = 0.25 * flows + 0.75 * (inflow @ (flows / leaving))  # lazy, in case of a period
         if iteration % 10 == 0:
             flows /= flows.sum(axis=0)
-            if flows.all() and np.allclose(*flows.T, rtol=_SETTLED, atol=0):
+            if flows.all() and np.allclose(flows[:, 0], flows[:, 1], rtol=_SETTLED, atol=0):
                 return np.asarray(flows[:, 0] / leaving[:, 0])
             if iteration == _ITERATIONS // 10 and np.abs(np.diff(flows)).sum() > 0.1:
                 break  # too slow to get there

@@ -36,7 +36,7 @@ class Wide(NamedTuple):
         """The values in units of `2 ** unit`; beyond the range of floats, 0 or inf."""
         with np.errstate(over="ignore"):
             shift = np.clip(self.exponent - unit, -2000, 2000).astype(np.int32)
-            return np.ldexp(self.fraction, shift)
+            return np.asarray(np.ldexp(self.fraction, shift))
 
     def sum(self) -> "Wide":
         unit = self.exponent.max()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ class Proposals(NamedTuple):
 
 
 class ChainWalk(annealer.Problem):
-    name = "chain"
+    name: ClassVar[str] = "chain"
     objective_name = "cost"
     preflight = False
     reversible = True
@@ -122,8 +122,8 @@ class ChainWalk(annealer.Problem):
 def build_walk(settings: Chain, purpose: annealer.Purpose) -> ChainWalk:
     costs = settings.costs.astype(float)
     if settings.file is None and isinstance(settings.proposal, str):
-        labels = settings.labels or range(len(costs))
-        return ChainWalk(costs=costs, proposals=_uniform(len(costs)), labels=labels)
+        names = settings.labels or range(len(costs))
+        return ChainWalk(costs=costs, proposals=_uniform(len(costs)), labels=names)
     chain = _read_proposal(settings)
     if len(chain) != len(costs):
         raise InputError(
