@@ -1,5 +1,6 @@
 """The charts of a study on one instance. Each draws on the axes that it is given."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -118,41 +119,28 @@ class Charts:
                 dots, place + rng.uniform(-0.22, 0.22, len(dots)), ".", color=colour, alpha=0.6
             )
             axes.plot([middle, middle], [place - 0.38, place + 0.38], color=colour, linewidth=2.2)
-        names = [label(sample.cell.variant, 22) for sample in self.samples.values()]
-        axes.set_yticks(range(len(names)), names)
+        names = [textwrap.fill(label(s.cell.variant, 44), 24) for s in self.samples.values()]
+        axes.set_yticks(range(len(names)), names, fontsize="small", linespacing=0.95)
         axes.set_ylim(max(1, len(names)) - 0.5, -0.5)
         results = np.concatenate([[], *(sample.values for sample in self.samples.values())])
         focus_on_the_best(axes, "x", results, results, self.sign)
         axes.set_xlabel(label(self.judged))
 
     def _grid(self, key: str, of_success: bool, axes: Axes) -> None:
-        """A line for each choice of the other settings, for the best few of them."""
-        rows = {row.name: row for row in self.standings.rows}
-        lines: dict[str, list[tuple[Any, Standing]]] = defaultdict(list)
-        for name in self.standings.order:
-            cell = self.standings.samples[name][0].cell
-            others = [f"{k.rpartition('.')[2]}={v}" for k, v in cell.point.items() if k != key]
-            lines[", ".join(filter(None, [cell.family, *others]))].append(
-                (cell.point[key], rows[name])
-            )
-        ticks = list(
-            dict.fromkeys(own[0].cell.point[key] for own in self.standings.samples.values())
-        )
+        lines = _grid_lines(self.standings, key)
+        cells = (own[0].cell for own in self.standings.samples.values())
+        ticks = list(dict.fromkeys(cell.point[key] for cell in cells))
         numeric = not any(isinstance(tick, str) for tick in ticks)
-
         handles = []
         for colour, points in zip(COLOURS, lines.values(), strict=False):
             placed = [(x if numeric else ticks.index(x), row) for x, row in points]
-            x, middle, low, high = np.array(
-                sorted((x, *_estimate(row, of_success)) for x, row in placed), float
-            ).T
+            estimates = sorted((x, *_estimate(row, of_success)) for x, row in placed)
+            x, middle, low, high = np.array(estimates, float).T
             colour = colour if len(lines) > 1 else "#333333"  # a variant's colour would mislead
             axes.vlines(x, low, high, color=colour, alpha=0.55, linewidth=2)
             handles += axes.plot(x, middle, "o-" if numeric else "o", color=colour, markersize=4)
         if len(lines) > 1:
-            axes.legend(
-                handles, [*map(label, lines)][: len(handles)], frameon=False, fontsize="small"
-            )
+            axes.legend(handles, map(label, lines), frameon=False, fontsize="small")
         if not numeric:
             names = [label(tick, 16) for tick in ticks]
             axes.set_xticks(range(len(ticks)), names, rotation=25, horizontalalignment="right")
@@ -186,13 +174,25 @@ class Charts:
         axes.set_xlabel(along)
         resampled = {}
         for colour, runs in curves.items():
-            usual = float(np.median(ends[colour]))
-            end = max(ends[colour]) if to_the_end else usual
+            usual, late, last = np.quantile(ends[colour], [0.5, 0.9, 1])
+            end = min(last, 2 * late) if to_the_end else usual  # one stalled run sets no scale
             x = np.linspace(0, end, _POINTS)
             if logarithmic and usual > 0:
                 x = np.geomspace(usual / 128, end, _POINTS)
             resampled[colour] = x, np.array([_held(run[along], run[column], x) for run in runs])
         return resampled
+
+
+def _grid_lines(standings: Standings, key: str) -> dict[str, list[tuple[Any, Standing]]]:
+    """The variants along one setting, for each of the best few choices of the others."""
+    lines, line_of = defaultdict(list), {}
+    for row in standings.rows:
+        cell = standings.samples[row.name][0].cell
+        others = [f"{k.rpartition('.')[2]}={v}" for k, v in cell.point.items() if k != key]
+        line_of[row.name] = ", ".join(filter(None, [cell.family, *others]))
+        lines[line_of[row.name]].append((cell.point[key], row))
+    best = list(dict.fromkeys(map(line_of.get, standings.order)))[: len(COLOURS)]
+    return {name: points for name, points in lines.items() if name in best}
 
 
 def _kept_curves(sample: Sample) -> list[dict[str, list[float]]]:

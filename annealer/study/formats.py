@@ -31,7 +31,7 @@ def duration(seconds: float | None) -> str:
     return f"{seconds:.3g} s" if seconds < 999 else f"{seconds:,.0f} s"
 
 
-def sentence_list(items: list[str], most: int = 5) -> str:
+def sentence_list(items: list[str], most: int = 4) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -34,13 +34,15 @@ def focus_on_the_best(axes: Axes, which: str, values: Values, results: Values, s
     A run from a random start falls a hundred times as far as its rivals end apart.
     """
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 10)))
+    in_full = FuncFormatter(lambda value, _: number(value, 10))
+    axis.set_major_formatter(in_full)
     axis.set_major_locator(MaxNLocator(_TICKS - 1, steps=[1, 2, 5, 10]))
     costs, results = (sign * each[np.isfinite(each)] for each in (values, results))
     if not len(costs) or not len(results):
         return
     best, span = costs.min(), np.ptp(costs)
-    near = max(float(np.median(results) - best) / 2, span / 1000)
+    gaps = results[results - best > span * 1e-9] - best
+    near = max(float(np.median(gaps)) / 2, span / 1000) if len(gaps) else span / 100
     if not span > max(20 * near, 1e-9 * abs(best)):
         return
 
@@ -60,7 +62,7 @@ def focus_on_the_best(axes: Axes, which: str, values: Values, results: Values, s
     ]
     low, high = axis.get_view_interval()
     axis.set_ticks([tick for tick in ticks if low <= tick <= high])
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 10)))
+    axis.set_major_formatter(in_full)
     axis.set_minor_locator(NullLocator())
 
 

@@ -32,17 +32,17 @@ class _Snapshot(Fingerprints):
 
 
 class Sources:
-    """Make it before any plugin runs, and fills the caches that its code reads. Ask it after."""
+    """Make it before the plugins run and fill any caches of theirs, and ask it afterwards."""
 
     def __init__(self, entries: list[Entry]) -> None:
-        shared = {id(entry.problem): entry for entry in entries}
-        self._problems = {
-            key: _Snapshot(e.settings.problem, e.problem) for key, e in shared.items()
-        }
-        self._rules = {
-            id(e): _Snapshot(e.settings.schedule, e.settings.acceptance) for e in entries
-        }
+        self._problems: dict[int, _Snapshot] = {}
+        self._rules: dict[int, _Snapshot] = {}
         self._contents: dict[Path, str] = {}
+        for entry in entries:
+            settings = entry.settings
+            self._rules[id(entry)] = _Snapshot(settings.schedule, settings.acceptance)
+            if id(entry.problem) not in self._problems:
+                self._problems[id(entry.problem)] = _Snapshot(settings.problem, entry.problem)
 
     def of_data(self, entry: Entry) -> str:
         """The problem's files alone."""

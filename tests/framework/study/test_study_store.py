@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -149,22 +147,9 @@ def test_a_file_that_is_named_in_text_counts_too(tmp_path, computed):
     assert len(computed) == 32
 
 
-def test_a_killed_study_resumes_where_it_stopped(tmp_path, computed, from_files, monkeypatch):
-    command = [
-        "-m",
-        "annealer",
-        "compare",
-        "study.yaml",
-        "--plugin",
-        "weighed.py",
-        "--seed",
-        "1",
-        "--out",
-        "out",
-    ]
-    with monkeypatch.context() as patch:
-        patch.setenv("FATAL_BELOW", "0.002")
-        assert subprocess.run([sys.executable, *command], cwd=tmp_path).returncode == -9
+def test_a_killed_study_resumes_where_it_stopped(tmp_path, computed, from_files, cli):
+    arguments = "compare study.yaml --plugin weighed.py --seed 1 --out out"
+    cli(*arguments.split(), code=-9, FATAL_BELOW="0.002")
     journal = tmp_path / "out" / "runs.jsonl"
     journal.write_bytes(journal.read_bytes()[:-20])  # as if the kill had come within a write
     stored = len(annealer.load(tmp_path / "out").rows())
