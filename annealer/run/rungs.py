@@ -4,6 +4,7 @@ import copy
 import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import getattr_static
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,9 @@ def has_kernels(problem: Problem) -> bool:
     """Whether the problem asks to be compiled. One that is only partly marked is an error."""
     core = ("propose", "commit", "rollback") if reports_change(problem) else ("energy", "move")
     plain = [name for name in core if problem.defines(name) and not _marked(problem, name)]
-    if len(plain) == sum(map(problem.defines, core)):
+    # A ready-made move is a kernel, but its user has not asked for anything.
+    own = [n for n in core if not isinstance(getattr_static(type(problem), n, None), staticmethod)]
+    if plain and all(name in plain or not problem.defines(name) for name in own):
         return False
     plain += [n for n in _HOOKS_IN_THE_LOOP if problem.defines(n) and not _marked(problem, n)]
     if plain:
