@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "llvmlite", "scipy", "pydantic"}
-_ATOMS = (type(None), bool, int, float, complex, str, bytes, np.generic, np.dtype, enum.Enum)
+ATOMS = (type(None), bool, int, float, complex, str, bytes, np.generic, np.dtype, enum.Enum)
 
 
 def digest(*parts: object) -> str:
@@ -83,9 +83,20 @@ class Fingerprints:
     def __init__(self) -> None:
         self._seen: dict[object, tuple[str, object]] = {}
         self.names: set[str] = set()  # every name that the code seen so far mentions
+        self._scopes: list[tuple[dict[str, Any], tuple[str, ...]]] = []
+        self._functions: list[FunctionType] = []
+
+    def bindings(self) -> list[object]:
+        """What the names in the code seen so far stand for at this moment."""
+        values = [value for scope, names in self._scopes for value in map(scope.get, names)]
+        for function in self._functions:
+            values += function.__code__, function.__defaults__
+            if function.__closure__:
+                values += closure_of(function).values()
+        return values
 
     def of(self, value: Any, names: tuple[str, ...] = ()) -> str:
-        if isinstance(value, _ATOMS):
+        if isinstance(value, ATOMS):
             return repr(value)
         key = (id(value), names) if isinstance(value, ModuleType) else id(value)
         if key not in self._seen:
@@ -101,6 +112,7 @@ class Fingerprints:
             case FunctionType():
                 return self._function(value)
             case ModuleType():
+                self._scopes.append((vars(value), names))
                 return [(n, self.of(v, names)) for n, v in attributes_of(value, names).items()]
             case type():
                 return self._class(value)
@@ -125,6 +137,8 @@ class Fingerprints:
         code, names = read_code(function.__code__)
         self.names.update(names)
         scope = function.__globals__
+        self._scopes.append((scope, names))
+        self._functions.append(function)
         reads = {name: scope[name] for name in names if name in scope} | closure_of(function)
         reads.pop("__class__", None)
         if not _in_framework(function):  # the framework's own are part of the cache's key

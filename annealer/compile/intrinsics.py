@@ -82,3 +82,10 @@ def _copy_into(target: Any, source: Any) -> Any:
     if isinstance(target, types.BaseTuple) and len(target):
         return copy_members
     return lambda target, source: None
+
+
+@overload(states.member_at, **_INLINE)  # type: ignore[untyped-decorator]
+def _member_at(items: Any, share: Any) -> Any:
+    if isinstance(items, types.Integer):
+        return lambda items, share: int(share * items)
+    return lambda items, share: items[int(share * len(items))]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.registry import CPUDispatcher
 
 from annealer.compile import intrinsics  # noqa: F401  # registers them with numba
@@ -28,6 +28,7 @@ from annealer.compile.fingerprint import (
     read_code,
 )
 from annealer.compile.kernel import is_kernel
+from annealer.compile.recall import read_kernels
 
 _dispatchers: dict[str, Any] = {}
 _USER_OPTIONS = ("forceinline", "_nrt", "fastmath", "boundscheck")
@@ -41,7 +42,7 @@ class _Entry(CPUDispatcher):  # type: ignore[misc]
         with off_the_clock():
             try:
                 return super()._compile_for_args(*args, **kwargs)
-            except (NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
+            except (NumbaError, UnsupportedBytecodeError, NotImplementedError) as error:
                 raise explain(error) from error
 
 
@@ -54,7 +55,7 @@ class Compiler:
 
     def entry(self, function: Callable[..., Any]) -> Any:
         """The function compiled for callers in Python."""
-        key = digest(self.fingerprints.of(function), self.checked, "entry")
+        key = digest(read_kernels(function).digest, self.checked, "entry")
         if key not in _dispatchers:
             with off_the_clock():
                 options = self._options(function) | {"nogil": True, "no_cfunc_wrapper": True}

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealer.compile.kernel import kernel
+from annealer.compile.states import member_at
 
 Words = NDArray[np.uint64]  # the four words of SFC64's state
 
@@ -69,8 +70,8 @@ class Rng:
 
     @kernel
     def choice(self, items: Any) -> Any:
-        """One member of a sequence."""
-        return items[int(self.draw() * len(items))]
+        """One member of a sequence, or of 0, ..., items - 1."""
+        return member_at(items, self.draw())
 
     @kernel
     def shuffle(self, items: Any) -> None:

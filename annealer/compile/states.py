@@ -1,4 +1,4 @@
-"""What the driver does to array states. `intrinsics` gives each function its compiled form."""
+"""Functions whose code depends on the types they get. `intrinsics` has their compiled forms."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -43,3 +43,10 @@ def in_registers(rng: T) -> T:
     It lasts until the calling kernel returns, which must `copy_into` the original before then.
     """
     return rng
+
+
+def member_at(items: Any, share: float) -> Any:
+    """The member this far along a sequence. A number stands for the range below it."""
+    if isinstance(items, int | np.integer):
+        return int(share * items)
+    return items[int(share * len(items))]

@@ -6,10 +6,10 @@ how a problem, a schedule and an acceptance rule become one loop.
 """
 
 import dataclasses
-import inspect
 from collections import namedtuple
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -17,35 +17,36 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.extending import infer_getattr, lower_builtin
 
-from annealer.compile.fingerprint import digest
+from annealer.compile.fingerprint import digest, in_library
 from annealer.compile.kernel import is_kernel, is_view, kernel
 from annealer.compile.native import Compiler
+from annealer.compile.recall import read_kernels
 
 Kernels = dict[str, Callable[..., Any]]
 
 _methods: dict[tuple[type, str], Callable[..., Any]] = {}
 _UNREADABLE = object()
+_READ_FROM_CLASS = (property, cached_property, int, float, tuple, np.ndarray)
 
 
 def view(component: Any, checked: bool) -> Any:
-    compiler = Compiler(checked)
     methods, members = _class_members(type(component))
-    kernels = dict(methods)
-    version = [compiler.fingerprints.of(method) for method in methods.values()]
+    kernels, reading = dict(methods), read_kernels(*methods.values())
+    version = [reading.digest]
     values: dict[str, Any] = {"_never_empty": 0}  # numba drops a `self` that is an empty tuple
     # Properties may be costly, so only those that a kernel mentions are evaluated.
-    for name in (*_fields(component), *sorted(members & compiler.fingerprints.names)):
+    for name in (*_fields(component), *sorted(members & reading.names)):
         value = getattr(component, name)
         if is_kernel(value):
             kernels[name] = _as_method(value)
-            version.append(compiler.fingerprints.of(value))
+            version.append(read_kernels(value).digest)
         elif (readable := _readable(value, checked)) is not _UNREADABLE:
             values[name] = readable
     # numba tells named tuples apart by name, so the name carries the fingerprint.
     name = f"{type(component).__name__}_{digest([*kernels], version, [*values], checked)}"
     name = name if name.isidentifier() else f"View_{digest(name)}"
     if name not in globals():
-        globals()[name] = _view_class(name, tuple(values), kernels, compiler)  # for pickle
+        globals()[name] = _view_class(name, tuple(values), kernels, Compiler(checked))  # for pickle
     return globals()[name](*values.values())
 
 
@@ -57,19 +58,21 @@ def _fields(component: Any) -> list[str]:
 
 def _class_members(cls: type) -> tuple[Kernels, set[str]]:
     """A class's kernel methods, and the names of its properties and constants."""
-    members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
+    bases = (base for base in cls.__mro__[::-1] if not in_library(base))
+    members = {name: member for base in bases for name, member in vars(base).items()}
     methods, others = {}, set(getattr(cls, "__private_attributes__", ()))
     for name, member in members.items():
         if isinstance(member, staticmethod) and is_kernel(member.__func__):
             methods[name] = _as_method(member.__func__)
-        elif inspect.isfunction(member):
+        elif type(member) is FunctionType:
             if is_kernel(member):
                 methods[name] = member
-        elif isinstance(member, property | cached_property | int | float | tuple | np.ndarray):
+        elif isinstance(member, _READ_FROM_CLASS):
             others.add(name)
     return methods, others
 
 
+@lru_cache(maxsize=256)  # the same object each time, so that its reading is recalled
 def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
     @kernel
     def method(self: Any, *args: Any) -> Any:

@@ -71,6 +71,23 @@ def test_an_edit_within_a_process_is_noticed(mark, monkeypatch):
     assert compiled(outer)(1.0) == 16
 
 
+def test_an_edit_to_a_method_or_a_closure_is_noticed(monkeypatch):
+    shift = 0.0
+
+    class Edited(annealer.Problem):
+        @kernel
+        def energy(self, x):
+            return WEIGHT * x + shift
+
+    assert view(Edited()).energy(1.0) == 1
+    monkeypatch.setitem(globals(), "WEIGHT", 2.0)
+    assert view(Edited()).energy(1.0) == 2
+    shift = 10.0
+    assert view(Edited()).energy(1.0) == 12
+    Edited.energy = kernel(lambda self, x: -x)
+    assert view(Edited()).energy(1.0) == -1
+
+
 def test_an_edit_to_an_overload_is_noticed(tmp_path):
     script = (
         "import annealer, numba.extending\n"

@@ -27,7 +27,14 @@ def test_the_stream_is_numpys_sfc64(make):
 @kernel
 def some_of_each(rng):
     single = rng.integers(9), rng.integers(-4, 4), rng.uniform(2, 3), rng.normal(1.0, 2.0)
-    return single, rng.exponential(), rng.integers(2, 6, size=3), rng.permutation(5)
+    return (
+        single,
+        rng.choice(7),
+        rng.choice((2, 5)),
+        rng.exponential(),
+        rng.integers(2, 6, size=3),
+        rng.permutation(5),
+    )
 
 
 def test_compiled_and_interpreted_draws_agree():
