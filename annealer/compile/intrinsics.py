@@ -4,11 +4,13 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, overload
 
 from annealer.compile import states
 
 WORDS = 4  # in the state of a random stream
+_SAME_FORM = "a compiled move must change its state in place, or return one of the same shape"
 _INLINE = {"jit_options": {"forceinline": True}, "strict": False}
 
 
@@ -64,24 +66,48 @@ def _in_registers(rng: Any) -> Any:
     return lambda rng: _copy_to_stack(rng)
 
 
+def _copy_elements(target: Any, source: Any) -> None:
+    for index in range(target.size):  # compiles far sooner than a slice assignment
+        target.flat[index] = source.flat[index]
+
+
+def _copy_arrays(context: Any, builder: Any, target: Any, source: Any) -> None:
+    """Each of the two is a type and a value."""
+    if isinstance(target[0], types.BaseTuple):
+        for pair in zip(_members(builder, *target), _members(builder, *source), strict=True):
+            _copy_arrays(context, builder, *pair)
+    elif isinstance(target[0], types.Array):
+        old, new = (context.make_array(kind)(context, builder, v) for kind, v in (target, source))
+        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", old.nitems, new.nitems)):
+            context.call_conv.return_user_exc(builder, ValueError, (_SAME_FORM,))
+        if target[0] == source[0] and target[0].is_contig:
+            size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(target[0].dtype)))
+            cgutils.raw_memmove(builder, old.data, new.data, new.nitems, size)
+        else:
+            kinds, values = zip(target, source, strict=True)
+            context.compile_internal(builder, _copy_elements, types.none(*kinds), values)
+
+
+def _form(kind: Any) -> object:
+    is_tuple = isinstance(kind, types.BaseTuple)
+    return [*map(_form, kind)] if is_tuple else isinstance(kind, types.Array)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _copy(typing_context: Any, target: Any, source: Any) -> Any:
+    if _form(target) != _form(source):
+        raise TypingError(f"{_SAME_FORM}, but {source} was to replace {target}")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _copy_arrays(context, builder, (target, args[0]), (source, args[1]))
+        return context.get_dummy_value()
+
+    return types.none(target, source), generate
+
+
 @overload(states.copy_into, **_INLINE)  # type: ignore[untyped-decorator]
 def _copy_into(target: Any, source: Any) -> Any:
-    def copy_array(target: Any, source: Any) -> None:
-        if target.size != source.size:
-            raise ValueError("a compiled state must keep its shape")
-        old, new = target.flat, source.flat
-        for index in range(target.size):  # compiles far sooner than a slice assignment
-            old[index] = new[index]
-
-    def copy_members(target: Any, source: Any) -> None:
-        states.copy_into(target[0], source[0])
-        states.copy_into(target[1:], source[1:])
-
-    if isinstance(target, types.Array):
-        return copy_array
-    if isinstance(target, types.BaseTuple) and len(target):
-        return copy_members
-    return lambda target, source: None
+    return lambda target, source: _copy(target, source)
 
 
 @overload(states.member_at, **_INLINE)  # type: ignore[untyped-decorator]

@@ -14,7 +14,17 @@ _COLUMNS = Columns(
         + ["from node id", "origin", "start", "node 1", "node a", "vertex 1", "u", "i"],
         "target": ["to", "dst", "target id", "to id", "target node", "to node", "to node id"]
         + ["destination", "dest", "end", "node 2", "node b", "vertex 2", "v", "j"],
-        "weight": ["w", "value", "coupling", "cost", "distance", "count", "probability"],
+        "weight": [
+            "w",
+            "value",
+            "coupling",
+            "cost",
+            "distance",
+            "count",
+            "probability",
+            "prob",
+            "p",
+        ],
     },
     required=[("source", "target")],
 )

@@ -151,6 +151,14 @@ def test_kernel_functions_are_compiled_and_leave_the_start_alone():
     assert result.solution == pytest.approx([2], abs=0.01)
 
 
+def test_a_kernel_may_return_a_new_state_but_not_a_change():
+    energy = kernel(lambda x: abs(x[0] - 2.0))
+    backwards = kernel(lambda x, rng: (x + rng.integers(-1, 2))[::-1])
+    assert annealer.anneal(energy, backwards, np.zeros(2), steps=99, seed=1).solution == [2, 2]
+    with pytest.raises(PluginError, match="move returned the number"):
+        annealer.anneal(energy, kernel(lambda x, rng: 1.0), np.zeros(2))
+
+
 def walk_on_integers(energy, start=0, **settings):
     return annealer.anneal(
         energy, lambda k, rng: k + rng.choice((-1, 1)), start, seed=1, **settings
