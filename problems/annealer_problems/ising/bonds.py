@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 Spins = NDArray[np.int8]
 Floats = NDArray[np.float64]
+
+_CRITICAL = {1: 0.0, 2: 2 / math.log(1 + math.sqrt(2)), 3: 4.5115}  # by dimension
 
 
 def random_spins(rng: np.random.Generator, shape: int | tuple[int, ...]) -> Spins:
@@ -44,8 +47,15 @@ class Bonds(ABC):
     def has_field(self) -> bool: ...
 
     @abstractmethod
+    def entries(self) -> int:
+        """The number of slots of all sites, which the cost of a sweep follows."""
+
+    @abstractmethod
     def sparse(self) -> Sparse:
         """The same model as neighbour lists."""
+
+    def start(self, rng: np.random.Generator, sampling: bool) -> Spins:
+        return random_spins(rng, self.size)
 
     @kernel(fastmath=True)
     def local_field(self, spins: Spins, site: int) -> float:
@@ -64,6 +74,15 @@ class Bonds(ABC):
             total -= spins[site] * (self.local_field(spins, site) + self.field(site))
         return total / 2
 
+    @kernel
+    def descend(self, spins: Spins, sweeps: int, costs: Floats) -> None:
+        """Flip greedily, and note the size of the change that each site last offered."""
+        for _ in range(sweeps):
+            for site in range(self.size):
+                cost = 2.0 * spins[site] * self.local_field(spins, site)
+                spins[site] *= -1 if cost <= 0 else 1
+                costs[site] = abs(cost)
+
 
 @dataclass(frozen=True, eq=False)
 class Graph(Bonds):
@@ -77,12 +96,20 @@ class Graph(Bonds):
     def matrix(self) -> Any:
         """The symmetric matrix of the couplings, without a copy."""
 
+    @cached_property
+    def strengths(self) -> Floats:
+        """The sum of the sizes of each site's couplings."""
+        return abs(self.matrix()) @ np.ones(self.size)  # type: ignore[no-any-return]
+
     @kernel
     def field(self, site: int) -> float:
         return self.fields[site]  # type: ignore[no-any-return]
 
     def has_field(self) -> bool:
         return bool(self.fields.any())
+
+    def entries(self) -> int:
+        return self.couplings.size
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,9 +221,18 @@ class Lattice(Bonds):
         matrix = csr_array((self.couplings[slots, crosses].ravel(), neighbours.ravel(), starts))
         return Sparse.of(matrix, np.full(self.size, self.uniform_field))
 
-    def ordered(self) -> Spins:
-        """All spins alike, or alternating under a negative coupling."""
-        spins = np.ones(tuple(self.sides), np.int8)
+    def entries(self) -> int:
+        return self.size * len(self.steps)
+
+    def start(self, rng: np.random.Generator, sampling: bool) -> Spins:
+        """Sampling starts in order, which melts where it should. Disorder freezes into stripes."""
+        if not sampling:
+            return random_spins(rng, self.size)
+        spins = np.full(tuple(self.sides), random_spins(rng, 1)[0])
         for axis in range(spins.ndim if self.coupling < 0 else 0):
             np.moveaxis(spins, axis, 0)[1::2] *= -1
         return spins.ravel()
+
+    def critical_temperature(self) -> float:
+        """Of the infinite lattice without a field."""
+        return abs(self.coupling) * _CRITICAL[len(self.sides)]

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from pydantic import InstanceOf
 
-from annealer import InputError, Problem, Rng, kernel
-from annealer_problems.ising.bonds import Bonds, Floats, Lattice, Spins, random_spins
+from annealer import InputError, Problem, Purpose, Replicas, Rng, Survey, kernel
+from annealer_problems.ising.bonds import Bonds, Floats, Lattice, Spins
 from annealer_problems.ising.labels import Labels
+from annealer_problems.ising.temperatures import temperatures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,11 +41,14 @@ class SpinModel(Problem):
     sweeping: Move = Move.AUTO
     sampling: bool = False
 
+    def build(self, purpose: Purpose) -> Problem:
+        if self.sweeping is Move.WOLFF and purpose != "sample":
+            raise InputError("'wolff' is for `sample` only.", key="move")
+        sweeping = Move.SINGLE if purpose == "converge" else self.sweeping
+        return self.replace(sweeping=sweeping, sampling=purpose == "sample")
+
     def initial(self, rng: np.random.Generator) -> Spins:
-        if self.sampling and isinstance(self.bonds, Lattice):
-            # Order melts quickly where it should, but a random start would freeze into stripes.
-            return self.bonds.ordered() * random_spins(rng, 1)
-        return random_spins(rng, self.bonds.size)
+        return self.bonds.start(rng, self.sampling)
 
     @kernel
     def energy(self, state: Spins) -> float:
@@ -52,12 +56,30 @@ class SpinModel(Problem):
 
     @kernel
     def propose(self, state: Spins, rng: Rng, scale: float) -> tuple[float, int]:
-        site = rng.integers(len(state))
+        # A sampler rests about once a sweep. Otherwise, with every flip accepted, the number of
+        # up spins would have the same parity at each measurement.
+        site = rng.integers(len(state) + self.sampling)
+        if site == len(state):
+            return 0.0, site
         return 2.0 * state[site] * self.bonds.local_field(state, site), site
 
     @kernel
     def commit(self, state: Spins, move: int) -> None:
-        state[move] = -state[move]
+        if move < len(state):
+            state[move] = -state[move]
+
+    def vectorize(self, replicas: int | None) -> Replicas | None:
+        from annealer_problems.ising.kernels import choose_kernel
+
+        return None if self.sweeping is Move.SINGLE else choose_kernel(self, replicas)
+
+    def suggest_steps(self) -> int:
+        from annealer_problems.ising.kernels import default_sweeps
+
+        return default_sweeps(self) * self.bonds.size
+
+    def suggest_temperatures(self, survey: Survey) -> tuple[float, float]:
+        return temperatures(self.bonds) or survey.temperatures()
 
     # The answer
 
@@ -70,10 +92,15 @@ class SpinModel(Problem):
             raise InputError(f"should hold only {self.down} and 1, not {wrong[0]:g}.")
         return np.where(values == 1, np.int8(1), np.int8(-1))
 
+    def draw(self, state: Spins, axes: Axes) -> None:
+        from annealer_problems.ising.pictures import draw_spins
+
+        draw_spins(self.bonds, self.labels, state, self.down, axes)
+
     # Sampling
 
     def observable_names(self) -> tuple[str, ...]:
-        return "energy_per_spin", "magnetization", "abs_magnetization", "_e2", "_m2", "_m4"
+        return "energy_per_spin", "magnetization", "abs_magnetization", "_m2", "_m4"
 
     @kernel
     def observe(self, state: Spins, values: Floats) -> None:
@@ -86,17 +113,22 @@ class SpinModel(Problem):
     def describe(self, energy: float, total_spin: float, values: Floats) -> None:
         e, m = energy / self.bonds.size, total_spin / self.bonds.size
         values[0], values[1], values[2] = e, m, abs(m)
-        values[3], values[4], values[5] = e * e, m * m, m * m * m * m
+        values[3], values[4] = m * m, m * m * m * m
 
     def derive(self, means: Any, temperature: float) -> dict[str, Any]:
         # Without a field m averages to 0 even in an ordered phase, so |m| stands for it.
         m = means["magnetization" if self.bonds.has_field() else "abs_magnetization"]
-        size, e = self.bonds.size, means["energy_per_spin"]
+        size = self.bonds.size
         return {
-            "specific_heat": size * (means["_e2"] - e**2) / temperature**2,
+            "specific_heat": means["energy_variance"] / (size * temperature**2),
             "susceptibility": size * (means["_m2"] - m**2) / temperature,
             "binder_cumulant": 1 - means["_m4"] / (3 * means["_m2"] ** 2),
         }
+
+    def exact(self, temperature: float) -> dict[str, float]:
+        from annealer_problems.ising.exact import known_values
+
+        return known_values(self.bonds, temperature) if isinstance(self.bonds, Lattice) else {}
 
     # A few spins, for `converge`
 

@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 from annealer import File, InputError, Problem, Purpose, files
 
 if TYPE_CHECKING:
+    from annealer_problems.ising.model import SpinModel
     from annealer_problems.ising.weights import Weights
 
 MAX_SITES = 2**31 - 1
@@ -38,13 +39,13 @@ class _Spins(Problem):
             raise InputError(f"'{self.name}' needs exactly one of {keys}.")
         return self
 
-    def _moves(self, purpose: Purpose) -> dict[str, Any]:
+    def build(self, purpose: Purpose) -> Problem:
         from annealer_problems.ising.model import Move
 
-        if self.move == "wolff" and purpose != "sample":
-            raise InputError("'wolff' is for `sample` only.", key="move")
-        move = Move.SINGLE if purpose == "converge" else Move(self.move)
-        return {"sweeping": move, "sampling": purpose == "sample"}
+        return self._model().replace(sweeping=Move(self.move)).build(purpose)
+
+    def _model(self) -> SpinModel:
+        raise NotImplementedError
 
     @contextmanager
     def _blaming(self, key: str | None = None) -> Iterator[None]:
@@ -89,11 +90,11 @@ class Ising(_OnGraph):
     )
     field: Any = Field(0.0, description="h: a number, or one for each spin, in order or by label.")
 
-    def build(self, purpose: Purpose) -> Problem:
+    def _model(self) -> SpinModel:
         from annealer_problems.ising.model import SpinModel
 
         bonds, labels = self._on_graph() if self.lattice is None else self._on(tuple(self.lattice))
-        return SpinModel(bonds=bonds, labels=labels, **self._moves(purpose))
+        return SpinModel(bonds=bonds, labels=labels)
 
     def _on(self, shape: tuple[int, ...]) -> tuple[Any, Any]:
         from annealer_problems.ising.bonds import Lattice, Sparse
@@ -136,7 +137,7 @@ class MaxCut(_OnGraph):
     suffixes = (".gset", ".mc")
     objective_name = "cut"
 
-    def build(self, purpose: Purpose) -> Problem:
+    def _model(self) -> SpinModel:
         from annealer_problems.ising.model import CutModel
         from annealer_problems.ising.weights import bonds_of
 
@@ -146,7 +147,7 @@ class MaxCut(_OnGraph):
         # An edge adds w (1 - s s) / 2 to the cut, and a loop is never cut.
         offset = -float(pairs.sum()) / 4
         bonds = bonds_of(pairs, -0.5, np.zeros_like(loops))
-        return CutModel(bonds=bonds, labels=weights.labels, offset=offset, **self._moves(purpose))
+        return CutModel(bonds=bonds, labels=weights.labels, offset=offset)
 
 
 class Qubo(_Spins):
@@ -164,7 +165,7 @@ class Qubo(_Spins):
         "auto", description="The file's format. auto tells qbsolv from a matrix."
     )
 
-    def build(self, purpose: Purpose) -> Problem:
+    def _model(self) -> SpinModel:
         from annealer_problems.ising.model import BitModel
         from annealer_problems.ising.readers import read_qubo
         from annealer_problems.ising.weights import bonds_of, from_matrix
@@ -182,5 +183,4 @@ class Qubo(_Spins):
             labels=weights.labels,
             offset=sign * float(linear.sum() / 2 + totals.sum() / 8),
             sign=sign,
-            **self._moves(purpose),
         )

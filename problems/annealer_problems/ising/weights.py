@@ -47,7 +47,7 @@ class Weights(NamedTuple):
             raise InputError(f"has weights whose sum could pass {MAX_TOTAL:g}. Scale them down.")
         mirror = entries.T.tocsr() if sparse.issparse(entries) else entries.T
         pairs = entries + mirror
-        if undirected and self.form != "terms":
+        if undirected and self.form != "terms" and _overlap(entries, pairs, diagonal):
             if _largest(entries - mirror) <= 1e-12 * _largest(entries):
                 pairs *= 0.5
             elif self.form == "matrix":
@@ -150,6 +150,11 @@ def _weighted_edges(graph: Any, weight: str | None) -> Iterable[Any]:
 def _largest(entries: Any) -> float:
     values = entries.data if sparse.issparse(entries) else entries
     return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
+def _overlap(entries: Any, pairs: Any, diagonal: Floats) -> bool:
+    """Whether a pair may have both its entries. Counting rules that out for a sparse triangle."""
+    return not sparse.issparse(pairs) or pairs.nnz < 2 * entries.nnz - np.count_nonzero(diagonal)
 
 
 def _require_one_entry_a_pair(entries: Any, mirror: Any) -> None:

@@ -1,0 +1,83 @@
+"""Weights in the narrowest numbers that hold every local field exactly, and limits to match."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annealer import Acceptance, Rng, kernel
+from annealer_problems.ising.bonds import Floats, Graph
+
+MAX_LANES = 64
+_GLANCE = 256  # entries that are enough to tell that most real weights have no common unit
+
+
+@dataclass(frozen=True)
+class Units:
+    """Local fields count `unit`s. They lie above `lowest`, a number of their type."""
+
+    unit: float
+    lowest: Any
+    whole: bool
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        parts = graph.couplings.ravel(), graph.fields
+        # Integer weights give whole numbers, or quarters as a QUBO; equal ones need not.
+        first = np.abs(np.concatenate([part[:_GLANCE] for part in parts]))
+        for unit in (float(first[first > 0].min(initial=1e300)), 1.0, 0.5, 0.25):
+            if all(_are_multiples(values, unit) for values in (first, *parts)):
+                bound = (graph.strengths + abs(graph.fields)).max()
+                for dtype in (np.int8, np.int16, np.int32):
+                    if bound / unit < np.iinfo(dtype).max + 0.5:
+                        return cls(unit, dtype(np.iinfo(dtype).min), True)
+        return cls(1.0, np.float64(-math.inf), False)
+
+    def express(self, values: Floats) -> NDArray[Any]:
+        """Sums that leave the type's range wrap around, and are back in it when complete."""
+        if not self.whole:
+            return values
+        return np.rint(values / self.unit).astype(np.int64).astype(self.lowest.dtype)
+
+    def new_limits(self, sites: int) -> NDArray[Any]:
+        """Room for `draw_limits`, in proportion to a sweep so that filling it costs little."""
+        strata = min(1024, max(MAX_LANES, 1 << (sites // 16).bit_length()))
+        return np.zeros(strata + MAX_LANES, self.lowest.dtype)
+
+    @kernel
+    def draw_limits(
+        self, limits: NDArray[Any], acceptance: Acceptance, rng: Rng, n: int, temperature: float
+    ) -> None:
+        """Fill a ring with the most that spin times local field may be in a flip.
+
+        Each equal stratum of u gives one, so that an entry picked at random follows the rule. The
+        start is repeated at the end, so that all lanes can read on from any place.
+        """
+        strata = len(limits) - MAX_LANES
+        offset, width, scale = rng.uniform(1e-12, 1 - 1e-12), 1 / strata, 0.5 / self.unit
+        stride = int(0.618 * strata) | 1  # which puts unlike strata side by side
+        for place in range(strata):
+            u = ((place * stride & strata - 1) + offset) * width
+            limit = acceptance.threshold(n, temperature, u) * scale
+            if self.whole:
+                limit = np.floor(min(max(limit, self.lowest), -1.0 - self.lowest))
+            limits[place] = limit
+        # One entry skips its site. Without that, flips that are always taken go in lockstep.
+        limits[rng.integers(strata)] = self.lowest
+        for place in range(MAX_LANES):
+            limits[strata + place] = limits[place]
+
+
+@kernel(inline=True)
+def next_place(seed: Any, limits: NDArray[Any]) -> tuple[Any, Any]:
+    """A linear congruential step (Knuth's constants), and the place in the ring that it picks."""
+    seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return seed, seed >> np.uint64(48) & np.uint64(len(limits) - MAX_LANES - 1)
+
+
+def _are_multiples(values: Floats, unit: float) -> bool:
+    with np.errstate(all="ignore"):
+        counts = values / unit
+        return bool(np.all(np.abs(counts - np.rint(counts)) <= 1e-15 * np.abs(counts)))
