@@ -31,20 +31,21 @@ class ChainCheckpoint:
         """A chain that has not begun, as far on as the checkpoint has it."""
         if (stored := self.snapshots.stored.get(str(index))) is None:
             return chain
-        final_states = stored["final_states"]
+        used, final_states = stored["ladder"]["blocks"], stored["final_states"]
+        chain.ladder.blocks[:, : used.shape[1]] = used
         return replace(
             chain,
             **{name: stored[name] for name in _PLAIN},
-            ladder=Ladder(**stored["ladder"]),
+            ladder=Ladder(**stored["ladder"])._replace(blocks=chain.ladder.blocks),
             walks=stored["walks"] and self._walks(stored["walks"]),
             final_states=final_states and [self._final_state(*pair) for pair in final_states],
         )
 
     def _stored(self, chain: Chain) -> dict[str, Any]:
         store, energy = self.snapshots.store_state, self.sampler.engine.energy
-        final_states = chain.final_states
+        used, final_states = chain.ladder.blocks[:, : chain.blocks + 1], chain.final_states
         return {name: getattr(chain, name) for name in _PLAIN} | {
-            "ladder": chain.ladder._asdict(),
+            "ladder": chain.ladder._asdict() | {"blocks": used},
             "walks": chain.walks and self._stored_walks(chain.walks),
             "final_states": final_states and [(store(one), energy(one)) for one in final_states],
         }

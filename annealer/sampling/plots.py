@@ -16,7 +16,6 @@ from annealer.sampling.summary import with_error
 _MOST_PANELS = 12
 _MOST_CHAINS_DRAWN = 8
 _MOST_STATES_DRAWN = 5
-_COLUMNS = 3
 _WIDTH = 11.0
 
 
@@ -62,7 +61,11 @@ def _names(samples: Samples) -> list[str]:
 
 def _height(samples: Samples) -> float:
     count = len(_names(samples))
-    return 0.6 + (1.7 * count if _has_traces(samples) else 2.7 * math.ceil(count / _COLUMNS))
+    return 0.6 + (1.7 * count if _has_traces(samples) else 2.7 * _rows(count))
+
+
+def _rows(panels: int) -> int:
+    return math.ceil(panels / (3 if panels <= 6 else 4))
 
 
 def _drawable(samples: Samples) -> list[Point]:
@@ -128,12 +131,12 @@ def _bin_edges(values: Any) -> Any:
 
 
 def _draw_curves(samples: Samples, names: list[str], figure: Any) -> None:
-    temperatures, columns = samples.temperatures, min(len(names), _COLUMNS)
+    temperatures, rows = samples.temperatures, _rows(len(names))
     wide = temperatures.max() > 20 * temperatures.min()
     known_at, known = _exact_values(samples, wide)
     legend: dict[str, Any] = {}
     for index, name in enumerate(names):
-        axes = figure.add_subplot(math.ceil(len(names) / columns), columns, index + 1)
+        axes = figure.add_subplot(rows, math.ceil(len(names) / rows), index + 1)
         exact = [values.get(name, math.nan) for values in known]
         _draw_estimates(samples, name, axes)
         if np.isfinite(exact).any():

@@ -10,7 +10,7 @@ from annealer.config.document import Document, Source
 from annealer.report.progress import progress_bar
 from annealer.result.folder import claim_folder
 from annealer.result.result import versions
-from annealer.run.pool import open_pool
+from annealer.run.pool import count_workers, open_pool
 from annealer.run.snapshots import Snapshots
 from annealer.run.status import NEVER
 from annealer.sampling.checkpoint import ChainCheckpoint
@@ -81,9 +81,10 @@ def draw_samples(
         checkpoint, began = ChainCheckpoint(snapshots, sampler), began - snapshots.seconds
         chains = [checkpoint.restored(index, chain) for index, chain in enumerate(chains)]
 
-    workers = 1 if settings.interpret or len(chains) == 1 else settings.workers
+    workers = 1 if settings.interpret else settings.workers or count_workers(scheduler)
+    holds_gil = sampler.engine.name == "interpreted"
     with (
-        open_pool(workers, sampler, sampler.engine.name == "interpreted", scheduler) as pool,
+        open_pool(min(workers, len(chains)), sampler, holds_gil, scheduler) as pool,
         progress_bar(progress) as show,
     ):
         stop_reason = Turns(sampler, chains, began, checkpoint).run(pool, show)

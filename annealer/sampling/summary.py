@@ -9,6 +9,7 @@ from annealer.sampling.samples import Point, Samples
 
 Grid = list[list[str]]
 
+_WIDTH = 100
 _STOPPED = {
     "steps": "the steps were used up",
     "time": "the time was used up",
@@ -17,10 +18,20 @@ _STOPPED = {
 
 
 def as_text(samples: Samples) -> str:
-    grid = [[printable(cell) for cell in row] for row in _grid(samples)]
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-    return "\n".join([*lines, "", text_table(_facts(samples))])
+    first, *others = map(_padded, zip(*_grid(samples), strict=True))
+    blocks = [first]
+    for column in others:  # a wide scan goes on below, with its temperatures again
+        if len(samples.points) > 1 and len(blocks[-1][0] + column[0]) > _WIDTH:
+            blocks.append(first)
+        blocks[-1] = [line + cell for line, cell in zip(blocks[-1], column, strict=True)]
+    tables = ("\n".join(line.rstrip() for line in block) for block in blocks)
+    return "\n\n".join([*tables, text_table(_facts(samples))])
+
+
+def _padded(column: tuple[str, ...]) -> list[str]:
+    cells = [printable(cell) for cell in column]
+    width = max(map(len, cells)) + 2
+    return [cell.ljust(width) for cell in cells]
 
 
 def as_html(samples: Samples) -> str:
@@ -38,7 +49,7 @@ def with_error(mean: float, error: float) -> str:
     if not (math.isfinite(mean) and 0 < error < math.inf):
         return f"{mean:.6g}" if math.isfinite(mean) else "-"
     place = math.floor(math.log10(error)) - 1
-    if -9 <= place <= 6:
+    if -15 <= place <= 6 and max(abs(mean), error) > 1e-6:
         return "{:.{n}f} +- {:.{n}f}".format(mean, error, n=max(0, -place))
     digits = math.floor(math.log10(max(abs(mean), error))) - place
     return f"{mean:.{min(digits, 15)}e} +- {error:.1e}"
@@ -47,7 +58,7 @@ def with_error(mean: float, error: float) -> str:
 def _grid(samples: Samples) -> Grid:
     if len(samples.points) == 1:
         return _point_grid(samples.points[0])
-    grid = [["T", *samples.points[0].observables, "tau"]]
+    grid = [["T", *samples.points[0].observables, "max tau"]]
     for point in samples.points:
         found = point.observables.values()
         slowest = max((one.tau for one in found if math.isfinite(one.tau)), default=math.nan)
