@@ -1,0 +1,64 @@
+"""The bounds of the variables, and the lengths that steps are measured in."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from annealer import kernel
+from annealer_problems.potential.linking import Vector
+
+FAR = 1e100  # stands for no bound, and keeps the squares of differences finite
+
+
+class Box(NamedTuple):
+    low: Vector
+    high: Vector
+    corner: Vector  # random points are drawn from here to corner + width
+    width: Vector  # high - low, or a guess where a bound is missing
+
+    @classmethod
+    def of(cls, limits: Sequence[tuple[float, float]], start: Sequence[float] | None) -> "Box":
+        given = np.array(limits).T
+        centre = np.clip(np.zeros(len(limits)) if start is None else start, *given)
+        far = np.maximum(FAR, 2 * np.abs(centre))
+        low, high = np.maximum(given[0], -far), np.minimum(given[1], far)
+        bounded = (low > -far) & (high < far)
+        reach = 5 * np.maximum(1.0, np.abs(centre))
+        corner = np.where(bounded, low, np.maximum(low, centre - reach))
+        top = np.where(bounded, high, np.minimum(high, centre + reach))
+        return cls(low, high, corner, top - corner)
+
+    def draw(self, rng: np.random.Generator) -> Vector:
+        return np.minimum(self.corner + self.width * rng.random(len(self.low)), self.high)
+
+
+@kernel(inline=True, allocates=False)
+def holds(box: Box, index: int, value: float) -> bool:
+    return bool(box.low[index] <= value <= box.high[index])
+
+
+@kernel(inline=True, allocates=False)
+def clipped(box: Box, index: int, value: float) -> float:
+    """The nearest value within the bounds. NaN, from an overflow, becomes the corner."""
+    if value != value:
+        return float(box.corner[index])
+    return float(min(max(value, box.low[index]), box.high[index]))
+
+
+@kernel(allocates=False)
+def mirrored(box: Box, index: int, value: float) -> float:
+    """The value reflected at the bounds, which unlike clipping makes no flat ground outside."""
+    if holds(box, index, value):
+        return value
+    low, high = box.low[index], box.high[index]
+    excess = (low - value if value < low else value - high) % (2 * (high - low))
+    inwards = min(excess, 2 * (high - low) - excess)
+    return clipped(box, index, low + inwards if value < low else high - inwards)
+
+
+@kernel(inline=True)
+def jump(uniform: float) -> float:
+    """A symmetric step in widths: half are shorter than 1/8, and a tenth shorter than 1/1000."""
+    signed = 2.0 * uniform - 1.0
+    return signed * signed * signed
