@@ -64,11 +64,14 @@ def metropolis(
     from annealer.chains.reading import as_chain
 
     if proposal is None:
-        size = len(target)
-        files.require_memory(100 * size**2, f"a uniform proposal on {size:,} states")
-        names = list(target) if labels is None and isinstance(target, Mapping) else labels
-        proposal = MarkovChain(np.full((size, size), 1 / max(size, 1)), names)
+        files.require_memory(
+            100 * len(target) ** 2, f"a uniform proposal on {len(target):,} states"
+        )
+        proposal = np.ones((len(target),) * 2) / len(target)
     proposal = as_chain(proposal)
+    unnamed = isinstance(proposal.labels, range) and isinstance(target, Mapping)
+    if labels is None and unnamed and not set(map(str, target)) <= set(map(str, proposal.labels)):
+        labels = list(target)
     if labels is not None:
         proposal = MarkovChain(proposal.matrix, labels)
     law = as_law(target, proposal.labels, "target")

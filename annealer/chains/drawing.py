@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 from matplotlib.path import Path as Curve
@@ -34,7 +35,7 @@ def draw_chain(chain: MarkovChain, file: str | Path | None) -> Figure:
     require_drawable(chain)
     edges = sparse.coo_array(chain.matrix)
     places = _layout(edges)
-    radius = min(0.22, 0.7 / np.sqrt(len(chain)) if len(chain) <= _ON_A_CIRCLE else 0.075)
+    radius = min(0.22, 0.7 / np.sqrt(len(chain)) if len(chain) <= _ON_A_CIRCLE else 0.07)
     side = 5 if len(chain) <= 6 else 8
     with new_figure(side, side) as figure:
         axes = figure.add_subplot(aspect="equal", xlim=(-1.6, 1.6), ylim=(-1.6, 1.6))
@@ -56,8 +57,10 @@ def _layout(edges: "sparse.coo_array[np.float64]") -> Floats:
         return np.column_stack([np.cos(angles), np.sin(angles)]) if size > 1 else np.zeros((1, 2))
     graph = nx.from_scipy_sparse_array(edges)
     lay_out = nx.kamada_kawai_layout if nx.is_connected(graph) else nx.circular_layout
-    places: Any = lay_out(nx.Graph(nx.to_dict_of_lists(graph)), scale=1.3)
-    return np.array([places[state] for state in range(size)])
+    places: Any = lay_out(nx.Graph(nx.to_dict_of_lists(graph)))
+    points = np.array([places[state] for state in range(size)])
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    return np.asarray(1.4 * points / np.maximum(points.max(axis=0), 0.5))  # fills the square
 
 
 def _curve(source: Floats, target: Floats, radius: float, loop: bool) -> Floats:
@@ -92,7 +95,8 @@ def _draw_states(axes: Axes, chain: MarkovChain, places: Floats, radius: float) 
     }
     roomy = len(chain) <= _ON_A_CIRCLE
     for label, (x, y), time in zip(chain.labels, places, chain.return_times, strict=True):
-        axes.add_patch(Circle((x, y), radius, color=colours.get(label, "0.6"), alpha=0.35))
+        pale = tuple(0.65 + 0.35 * np.array(to_rgb(colours.get(label, "0.6"))))
+        axes.add_patch(Circle((x, y), radius, facecolor=pale, edgecolor="white", zorder=2))
         mass = f"{1 / time:.3g}" if label in colours else "transient"
         text = f"{printable(str(label)):.16}\n{mass}"
         axes.text(x, y, text, ha="center", va="center", fontsize=9 if roomy else 6)

@@ -133,4 +133,4 @@ def dense(matrix: Matrix, copies: int = 1) -> Floats:
     """An array of the caller's own, if there is memory for this many."""
     rows, columns = matrix.shape
     files.require_memory(8 * copies * rows * columns, f"a dense matrix of {rows:,} states")
-    return matrix.toarray() if is_sparse(matrix) else np.array(matrix)  # type: ignore[no-any-return]
+    return matrix.toarray() if is_sparse(matrix) else np.array(matrix)

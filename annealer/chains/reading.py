@@ -22,6 +22,8 @@ _WEIGHTS = files.Columns(
     },
     required=[("weight",)],
 )
+_EDGE_HEADER = re.compile(r"\W*(from|source)\W+(to|target)\b", re.IGNORECASE)
+_BARE_NUMBERS = re.compile(r"[\d./eE,+ -]+\s*|[\d./eE+\s-]+")  # one row, or one column
 _PROBABILITY = re.compile(r"0?[.,]\d+|\d+/\d+")
 
 
@@ -41,7 +43,7 @@ def read_chain(
         raise InputError(f"should be 'matrix' or 'edges', not {layout!r}.", key="layout")
     if layout == "matrix" and undirected:
         raise InputError("is for edge lists, not for a matrix.", key="undirected")
-    if layout == "edges" or undirected or (layout is None and _is_long(path, encoding)):
+    if layout == "edges" or undirected or (layout is None and _looks_like_edges(path, encoding)):
         return _read_edges(path, undirected, encoding)
     try:
         return _read_matrix(path, encoding)
@@ -73,6 +75,9 @@ def chain_csv(chain: MarkovChain) -> str:
 def read_weights(text: str, encoding: str = "utf-8") -> dict[str, float] | list[float]:
     """Weights from a command line: `a=2,b=1`, `2,1`, or the path of a table of them."""
     if os.path.isfile(text):  # noqa: PTH113  # Path.is_file raises on a long list
+        content = files.read_text(text, encoding)
+        if _BARE_NUMBERS.fullmatch(content):
+            return read_weights(",".join(content.replace(",", " ").split()))
         table = files.read_table(text, _WEIGHTS, encoding)
         weights = table.numbers("weight").tolist()
         labels = table.text("label") if "label" in table else []
@@ -94,10 +99,10 @@ def _is_csv(path: FilePath) -> bool:
     return files.suffix(path) in (".csv", ".tsv")
 
 
-def _is_long(path: FilePath, encoding: str) -> bool:
-    """Whether it has more lines than a matrix of its size could, which has as many columns."""
+def _looks_like_edges(path: FilePath, encoding: str) -> bool:
+    """Whether its header says so, or it has more lines than a square table of its size could."""
     text = files.read_text(path, encoding)
-    return text.count("\n") > 100 + 2 * math.isqrt(len(text))
+    return bool(_EDGE_HEADER.match(text)) or text.count("\n") > 100 + 2 * math.isqrt(len(text))
 
 
 def _is_edge_list(path: FilePath, encoding: str) -> bool:

@@ -19,7 +19,7 @@ from annealer.chains.matrices import (
 from annealer.chains.wide import Wide
 
 _SMALL = 500  # states that dense elimination takes in no time
-_DENSE = 0.02  # the share of positive entries from which it is quicker
+_DENSE = 0.05  # the share of positive entries from which it is quicker
 
 
 class Round(NamedTuple):

@@ -6,21 +6,37 @@ from scipy.sparse import csgraph
 
 from annealer.chains import gth
 from annealer.chains.classes import Classes
-from annealer.chains.matrices import Floats, Matrix, Sparse, block, is_sparse, off_diagonal, rows_of
+from annealer.chains.matrices import (
+    Floats,
+    Matrix,
+    Sparse,
+    block,
+    dense,
+    is_sparse,
+    off_diagonal,
+    rows_of,
+)
 from annealer.chains.reduction import Reduction
 from annealer.chains.wide import Wide
 
 _BALANCED = 1e-13  # the relative imbalance of a pair that rounding explains
 _SETTLED = 1e-13
 _ITERATIONS = 2000
+_TINY = 30  # states for which sparse arithmetic is all overhead
 
 
 def stationary_masses(matrix: Matrix, classes: Classes) -> Wide:
     """Each state's mass in the stationary law of its own class; 0 for a transient state."""
     masses = Wide.of(classes.recurrent.astype(float))
-    for states in classes.members(closed_only=True):
+    members = classes.members(closed_only=True)
+    order, end = np.concatenate(members), 0
+    if len(members) > 1 or len(order) < classes.size:
+        matrix = matrix[order][:, order]  # once, as slices are much cheaper than such indexing
+    for states in members:
+        start, end = end, end + len(states)
         if len(states) > 1:
-            law = _of_irreducible(block(matrix, states))
+            part = matrix[start:end, start:end]
+            law = _of_irreducible(dense(part) if len(states) <= _TINY else part)
             masses.put(states, law.over(law.sum()))
     return masses
 
@@ -45,6 +61,7 @@ def _of_irreducible(matrix: Matrix) -> Wide:
 
 def _by_detailed_balance(moves: Sparse) -> Wide | None:
     """The law that balances a spanning tree, if it balances every other pair too."""
+    moves.sort_indices()
     backward = moves.T.tocsr()
     if not np.array_equal(moves.indices, backward.indices):  # some move has no way back
         return None

@@ -1,6 +1,5 @@
 """A small problem laid out in full: its states, their energies f, and the proposals Q."""
 
-import itertools
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from annealer.plugins.problem import Problem
 from annealer.report.summary import abridged
 
 MAX_STATES = 10_000
+MAX_VARIABLES = 1_000_000  # in all states together, so that a large problem is refused at once
 MAX_MOVES = 4_000_000
 ROUNDING = 1e-14  # energies as near as this, in relative terms, are equal
 
@@ -83,10 +83,7 @@ def list_landscape(problem: Problem) -> Landscape:
             f"'{problem.name}' cannot list its states and moves. For `converge`, give it the "
             "methods `list_states` and `list_moves`."
         )
-    listed = itertools.islice(problem.list_states(), MAX_STATES + 1)
-    states = [problem.copy_state(state) for state in listed]
-    if len(states) > MAX_STATES:
-        raise InputError(f"has over {MAX_STATES:,} states, too many for `converge`.")
+    states = _states(problem)
     blame = type(problem).__name__
     solutions = [problem.decode(state) for state in states]
     places = {_identity(solution): place for place, solution in enumerate(solutions)}
@@ -106,6 +103,17 @@ def list_landscape(problem: Problem) -> Landscape:
     return Landscape(
         states, solutions, _without_noise(energies[allowed]), off_diagonal(among_allowed), stay
     )
+
+
+def _states(problem: Problem) -> list[Any]:
+    states: list[Any] = []
+    for state in problem.list_states():
+        if len(states) == MAX_STATES or len(states) * problem.sweep_length(state) > MAX_VARIABLES:
+            raise InputError(
+                f"is too large for `converge`, which takes up to {MAX_STATES:,} small states."
+            )
+        states.append(problem.copy_state(state))
+    return states
 
 
 def _proposals(problem: Problem, states: list[Any], places: dict[Hashable, int]) -> Sparse:

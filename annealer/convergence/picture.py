@@ -62,10 +62,11 @@ def _draw_laws(axes: Axes, result: Convergence) -> None:
     colours = dict(zip(laws, ("C0", "C1", "0.6"), strict=True))
     names = [printable(abridged(state, 12)) for state in result.states[: _MAX_BARS + 1]]
     if len(names) > _MAX_BARS:
-        order = np.argsort(result.energies)
+        levels, of_state = np.unique(result.energies, return_inverse=True)
         for name, law in known.items():
-            cumulative = np.cumsum(law[order])
-            axes.step(result.energies[order], cumulative, colours[name], where="post", label=name)
+            points = np.append(levels[0], levels), np.append(0, np.bincount(of_state, law).cumsum())
+            dashes = "-" if name == "exact" else "--"
+            axes.step(*points, dashes, color=colours[name], where="post", label=name)
         axes.set(xlabel="energy", ylabel="mass at or below it", ylim=(0, 1.02))
     else:
         places, width = np.arange(len(names)), 0.8 / max(len(known), 1)

@@ -147,7 +147,9 @@ class Convergence:
                 text += f"; by start, {masses.min():.4g} to {masses.max():.4g}"
             rows.append(("exact law", text))
         if self.spread is not None:
-            rows.append(("starts differ", f"by up to {self.spread:.3g} in total variation"))
+            rows.append(
+                ("starts differ", f"by at most {max(self.spread, 1e-13):.3g} in total variation")
+            )
         if self.runs:
             text = f"{self.simulated_optimal_mass:.4g} on the global minima in {self.runs:,} runs"
             rows.append(("driver", f"{text} (seed {self.seed})"))

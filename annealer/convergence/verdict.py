@@ -84,7 +84,7 @@ class Judge:
         if self.depth == np.inf:
             state = self.landscape.name(self.deepest)
             reason = f"no proposals lead from state {state} to a global minimum, at any T."
-            return Finding("does-not-converge", reason, forgets_start=False)
+            return Finding("does-not-converge", reason)
         if self.least_constant is not None and self.hypotheses.cools.holds:
             return self._by_hajek(law)
         general = self.hypotheses.positive.failure

@@ -35,10 +35,10 @@ class Proposals(NamedTuple):
 
 
 class ChainWalk(annealer.Problem):
-    name: ClassVar[str] = "chain"
+    name = "chain"
     objective_name = "cost"
     preflight = False
-    reversible = True
+    reversible: ClassVar[bool] = True
 
     costs: annealer.Array
     proposals: InstanceOf[Proposals]
