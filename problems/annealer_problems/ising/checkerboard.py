@@ -9,8 +9,16 @@ from numpy.typing import NDArray
 from annealer import Acceptance, Replicas, Rng, kernel
 from annealer_problems.ising.bonds import Floats, Lattice, Spins
 from annealer_problems.ising.frame import BLOCK, Frame
-from annealer_problems.ising.lanes import count_bits, halves, load, look_up, spread, store, where
-from annealer_problems.ising.lanes import widen
+from annealer_problems.ising.lanes import (
+    count_bits,
+    halves,
+    load,
+    look_up,
+    spread,
+    store,
+    where,
+    widen,
+)
 from annealer_problems.ising.sampling import flip_chance, flip_cluster, mirrors, negate
 
 _MOST = 6  # neighbours

@@ -22,10 +22,10 @@ def known_values(lattice: Lattice, temperature: float) -> dict[str, float]:
     if len(sides) > 2 or field or not lattice.periodic or not coupling or is_frustrated:
         return {}
     values = _thermal(partial(_torus, sides[0], sides[1], abs(coupling)), 1 / temperature)
-    if coupling > 0:  # C. N. Yang, 1952, for the infinite lattice
-        values["abs_magnetization"] = (
-            max(0, 1 - math.sinh(2 * coupling / temperature) ** -4) ** 0.125
-        )
+    # C. N. Yang, 1952, for the infinite lattice. A finite one agrees once it is ordered throughout.
+    k = coupling / temperature
+    if k > 0 and min(sides) * _wall_tension(k) > 8:
+        values["abs_magnetization"] = (1 - math.sinh(2 * k) ** -4) ** 0.125
     return values
 
 
@@ -61,10 +61,15 @@ def _torus(rows: int, columns: int, coupling: float, beta: float) -> float:
     k = beta * coupling
     angles = np.pi * np.arange(2 * columns) / columns
     gaps = np.arccosh(np.maximum(1, math.cosh(2 * k) / math.tanh(2 * k) - np.cos(angles)))
-    gaps[0] = 2 * k + math.log(math.tanh(k))  # the only one that changes sign, at the transition
+    gaps[0] = _wall_tension(k)  # the only one that changes sign
     # Z has a product of cosh and one of sinh over the even gaps, and the same over the odd.
     halves = (rows * gaps / 2).reshape(columns, 2)
     with np.errstate(divide="ignore"):  # far from the transition, one pair cancels
         terms = np.logaddexp(halves, -halves).sum(axis=0) + np.log1p(np.tanh(halves).prod(axis=0))
     rest = np.logaddexp(*terms) - math.log(2)
     return float(math.log(2 * math.sinh(2 * k)) / 2 + rest / (rows * columns))
+
+
+def _wall_tension(k: float) -> float:
+    """The free energy of a unit of domain wall over T, for k = J / T: 0 at the transition."""
+    return 2 * k + math.log(math.tanh(k))

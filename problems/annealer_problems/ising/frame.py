@@ -43,12 +43,10 @@ class Frame:
             ranges = [np.arange(1, side + 1) for side in sides[:axis]] + [np.array(places, int)]
             ranges += [np.arange(1, side + 1) for side in sides[axis + 1 :]]
             offsets = [along * stride for along, stride in zip(ranges, strides, strict=True)]
-            return reduce(np.add.outer, offsets).ravel().astype(np.uint32)
+            return np.asarray(reduce(np.add.outer, offsets), np.uint32).ravel()
 
-        copies, originals = (
-            np.concatenate([cells(axis, ends(side)) for axis, side in enumerate(sides)])
-            for ends in (lambda side: [0, side + 1], lambda side: [side, 1])
-        )
+        copies = np.concatenate([cells(axis, [0, side + 1]) for axis, side in enumerate(sides)])
+        originals = np.concatenate([cells(axis, [side, 1]) for axis, side in enumerate(sides)])
         wrapped = slice(None if lattice.periodic else 0)
         painted = np.zeros(blocks * BLOCK, np.uint8)
         framed = np.pad(_colours(lattice) + 1, 1)[1:-1].ravel()

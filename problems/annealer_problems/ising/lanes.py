@@ -4,6 +4,8 @@ A mask is an unsigned integer with a bit for each lane. An argument called `like
 of lanes: it is a mask, or other lanes. Arithmetic wraps around, and `<=` gives a mask.
 """
 
+# mypy: disable-error-code="untyped-decorator"
+
 import operator
 from collections.abc import Callable
 from typing import Any

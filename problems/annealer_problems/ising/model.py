@@ -26,18 +26,28 @@ class Move(enum.Enum):
     WOLFF = "wolff"
 
 
+class Terms(enum.Enum):
+    """The objective's name, its sign against the energy, and what a spin of -1 is called."""
+
+    ISING = "energy", 1.0, -1
+    CUT = "cut", -1.0, -1
+    LEAST_VALUE = "value", 1.0, 0
+    GREATEST_VALUE = "value", -1.0, 0
+
+    def __init__(self, objective: str, sign: float, down: int) -> None:
+        self.objective, self.sign, self.down = objective, sign, down
+
+
 class SpinModel(Problem):
-    """A state is a flat array of +1 and -1."""
+    """A state is a flat array of spins. The three problems share one class, to compile once."""
 
     preflight = False
-    reversible = True
-
-    down: ClassVar[int] = -1
-    """What a solution calls a spin of -1."""
+    reversible: ClassVar[bool] = True
 
     bonds: InstanceOf[Bonds]
     labels: InstanceOf[Labels]
     offset: float = 0.0
+    terms: Terms = Terms.ISING
     sweeping: Move = Move.AUTO
     sampling: bool = False
 
@@ -83,19 +93,26 @@ class SpinModel(Problem):
 
     # The answer
 
+    @property
+    def objective_name(self) -> str:  # type: ignore[override]
+        return self.terms.objective
+
+    def objective(self, energy: float) -> float:
+        return self.terms.sign * energy + 0.0  # never -0.0
+
     def decode(self, state: Spins) -> Any:
-        return self.labels.attach(np.maximum(state, self.down))
+        return self.labels.attach(np.maximum(state, self.terms.down))
 
     def encode(self, solution: Any) -> Spins:
         values = self.labels.detach(solution)
-        if len(wrong := values[(values != 1) & (values != self.down)]):
-            raise InputError(f"should hold only {self.down} and 1, not {wrong[0]:g}.")
+        if len(wrong := values[(values != 1) & (values != self.terms.down)]):
+            raise InputError(f"should hold only {self.terms.down} and 1, not {wrong[0]:g}.")
         return np.where(values == 1, np.int8(1), np.int8(-1))
 
     def draw(self, state: Spins, axes: Axes) -> None:
         from annealer_problems.ising.pictures import draw_spins
 
-        draw_spins(self.bonds, self.labels, state, self.down, axes)
+        draw_spins(self.bonds, self.labels, state, self.terms.down, axes)
 
     # Sampling
 
@@ -142,22 +159,3 @@ class SpinModel(Problem):
             flipped = state.copy()
             self.commit(flipped, site)
             yield flipped, 1 / len(state)
-
-
-class CutModel(SpinModel):
-    preflight = False
-    objective_name = "cut"
-
-    def objective(self, energy: float) -> float:
-        return 0.0 - energy  # never -0.0
-
-
-class BitModel(SpinModel):
-    preflight = False
-    objective_name = "value"
-    down = 0
-
-    sign: float
-
-    def objective(self, energy: float) -> float:
-        return self.sign * energy + 0.0

@@ -58,7 +58,7 @@ class Packed(Replicas):
 
     def initial(self, rng: np.random.Generator, start: Spins | None) -> Batch:
         """`start` may also have a row for each replica."""
-        lanes = min(MAX_LANES, max(8, 1 << (self.count - 1).bit_length()))
+        lanes = 8 if self.count <= 8 else MAX_LANES  # each width is compiled anew
         blocks, size, word = -(-self.count // lanes), len(self.floors), np.dtype(f"u{lanes // 8}")
         if start is None:
             up = rng.integers(2**lanes, size=(blocks, size), dtype=word)

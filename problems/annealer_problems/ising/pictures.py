@@ -1,12 +1,14 @@
 """Spins as an image of their lattice, or as the nodes of their graph."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
+from numpy.typing import NDArray
 
 from annealer_problems.ising.bonds import Bonds, Lattice, Sparse, Spins
 from annealer_problems.ising.labels import Labels
@@ -40,24 +42,26 @@ def draw_spins(bonds: Bonds, labels: Labels, spins: Spins, down: int, axes: Axes
     )  # fmt: skip
 
 
-def _draw_image(spins: Spins, axes: Axes) -> None:
+def _draw_image(spins: NDArray[Any], axes: Axes) -> None:
     """A huge lattice shows every few sites: matplotlib would take 50 bytes for each."""
     rows, columns = (math.ceil(side / _MOST_PIXELS) for side in spins.shape)
     colours = LinearSegmentedColormap.from_list("spins", [_DOWN, _UP])
-    aspect = 1 if max(spins.shape) <= 8 * min(spins.shape) else "auto"
-    axes.imshow(spins[::rows, ::columns], colours, vmin=-1, vmax=1, aspect=aspect)
+    is_strip = max(spins.shape) > 8 * min(spins.shape)
+    axes.imshow(
+        spins[::rows, ::columns], colours, vmin=-1, vmax=1, aspect="auto" if is_strip else 1
+    )
 
 
 def _draw_graph(graph: Sparse, labels: Labels, spins: Spins, axes: Axes) -> None:
     import networkx
 
-    network = networkx.from_scipy_sparse_array(graph.matrix() != 0)
+    network = networkx.from_scipy_sparse_array(graph.matrix())
     places = np.array(list(networkx.spring_layout(network, weight=None, seed=0).values()))
     edges = np.array(network.edges, int).reshape(-1, 2)
     shades = np.where(spins[edges[:, 0]] != spins[edges[:, 1]], "0.25", "0.82")
     axes.add_collection(LineCollection(list(places[edges]), colors=shades, linewidths=1, zorder=1))
     is_named = len(spins) <= _MOST_NAMES
-    axes.scatter(*places.T, s=260 if is_named else 40, c=np.where(spins > 0, _UP, _DOWN), zorder=2)
+    axes.scatter(places[:, 0], places[:, 1], s=40, c=np.where(spins > 0, _UP, _DOWN), zorder=2)
     names = (labels.names or range(len(spins))) if is_named else ()
     for name, (x, y), spin in zip(names, places, spins, strict=False):
         text = f"{name!s:.12}"

@@ -138,7 +138,7 @@ class MaxCut(_OnGraph):
     objective_name = "cut"
 
     def _model(self) -> SpinModel:
-        from annealer_problems.ising.model import CutModel
+        from annealer_problems.ising.model import SpinModel, Terms
         from annealer_problems.ising.weights import bonds_of
 
         with self._blaming():
@@ -147,7 +147,7 @@ class MaxCut(_OnGraph):
         # An edge adds w (1 - s s) / 2 to the cut, and a loop is never cut.
         offset = -float(pairs.sum()) / 4
         bonds = bonds_of(pairs, -0.5, np.zeros_like(loops))
-        return CutModel(bonds=bonds, labels=weights.labels, offset=offset)
+        return SpinModel(bonds=bonds, labels=weights.labels, offset=offset, terms=Terms.CUT)
 
 
 class Qubo(_Spins):
@@ -166,7 +166,7 @@ class Qubo(_Spins):
     )
 
     def _model(self) -> SpinModel:
-        from annealer_problems.ising.model import BitModel
+        from annealer_problems.ising.model import SpinModel, Terms
         from annealer_problems.ising.readers import read_qubo
         from annealer_problems.ising.weights import bonds_of, from_matrix
 
@@ -177,10 +177,11 @@ class Qubo(_Spins):
                 weights = read_qubo(self.file, self.format, self.encoding)
             linear, pairs = weights.split(undirected=False)
         # With x = (1 + s) / 2.
-        sign, totals = -1.0 if self.maximize else 1.0, pairs.sum(axis=1)
-        return BitModel(
+        terms = Terms.GREATEST_VALUE if self.maximize else Terms.LEAST_VALUE
+        sign, totals = terms.sign, pairs.sum(axis=1)
+        return SpinModel(
             bonds=bonds_of(pairs, -sign / 4, -sign * (linear / 2 + totals / 4)),
             labels=weights.labels,
             offset=sign * float(linear.sum() / 2 + totals.sum() / 8),
-            sign=sign,
+            terms=terms,
         )

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -45,14 +44,14 @@ class Weights(NamedTuple):
             raise InputError("has no variables.")
         if not _largest(entries) * max(entries.size, 1) < MAX_TOTAL:
             raise InputError(f"has weights whose sum could pass {MAX_TOTAL:g}. Scale them down.")
-        mirror = entries.T.tocsr() if sparse.issparse(entries) else entries.T
+        mirror = entries.T.tocsr() if _is_sparse(entries) else entries.T
         pairs = entries + mirror
         if undirected and self.form != "terms" and _overlap(entries, pairs, diagonal):
             if _largest(entries - mirror) <= 1e-12 * _largest(entries):
                 pairs *= 0.5
             elif self.form == "matrix":
                 _require_one_entry_a_pair(entries, mirror)
-        if not sparse.issparse(pairs):
+        if not _is_sparse(pairs):
             np.fill_diagonal(pairs, 0)
         elif diagonal.any():
             pairs = pairs - sparse.diags_array(pairs.diagonal())
@@ -62,8 +61,8 @@ class Weights(NamedTuple):
 def bonds_of(pairs: Any, factor: float, fields: Floats) -> Graph:
     """The model whose couplings are a multiple of `pairs`, which it takes over."""
     pairs *= factor
-    size, is_sparse = len(fields), sparse.issparse(pairs)
-    if size >= 128 and (pairs.nnz if is_sparse else np.count_nonzero(pairs)) >= 0.3 * size**2:
+    size, is_sparse = len(fields), _is_sparse(pairs)
+    if size >= 128 and _count(pairs) >= 0.3 * size**2:
         return Dense(size, fields, np.ascontiguousarray(pairs.toarray() if is_sparse else pairs))
     return Sparse.of(pairs if is_sparse else sparse.csr_array(pairs), fields)
 
@@ -82,7 +81,7 @@ def from_graph(graph: Any, weight: str | None) -> Weights:
         return _from_edges(_weighted_edges(graph, weight), graph.nodes, form)
     if isinstance(graph, list | tuple | set):
         return _from_edges(graph, (), "edges")
-    if isinstance(graph, Mapping) or sparse.issparse(graph) or hasattr(graph, "__array__"):
+    if isinstance(graph, Mapping) or _is_sparse(graph) or hasattr(graph, "__array__"):
         return from_matrix(graph)
     raise InputError(
         f"should be a list of edges, a networkx graph, a dict or a matrix, not {graph!r:.60}."
@@ -96,7 +95,7 @@ def from_matrix(matrix: Any) -> Weights:
             raise InputError(f"should have pairs such as (0, 1) as its keys, not {odd[0]!r:.60}.")
         return _from_edges(((*pair, value) for pair, value in matrix.items()), (), "edges")
     try:
-        entries = matrix if sparse.issparse(matrix) else np.asarray(matrix)
+        entries = matrix if _is_sparse(matrix) else np.asarray(matrix)
     except ValueError:
         raise InputError("has rows of different lengths.") from None
     if entries.dtype.kind not in "biuf":
@@ -105,7 +104,7 @@ def from_matrix(matrix: Any) -> Weights:
         raise InputError(f"should be a square matrix, but has the shape {entries.shape}.")
     require_size(entries.shape[0])
     entries = entries.astype(np.float64, copy=False)
-    entries = sparse.csr_array(entries) if sparse.issparse(entries) else entries
+    entries = sparse.csr_array(entries) if _is_sparse(entries) else entries
     if not np.isfinite(_largest(entries)):
         listed = sparse.coo_array(entries)
         at = np.isfinite(listed.data).argmin()
@@ -121,7 +120,7 @@ def _from_edges(edges: Iterable[Any], nodes: Iterable[Hashable], form: Form) -> 
             source, target, value = edge if len(edge) == 3 else (*edge, 1)
             rows.append(places.setdefault(source, len(places)))
             columns.append(places.setdefault(target, len(places)))
-            is_sound = isinstance(value, float | int | Real) and abs(value) < MAX_TOTAL
+            is_sound = abs(value) < MAX_TOTAL and not isinstance(value, complex)
         except (TypeError, ValueError):
             is_sound = False
         if not is_sound:
@@ -147,14 +146,22 @@ def _weighted_edges(graph: Any, weight: str | None) -> Iterable[Any]:
     return [(source, target, data[weight]) for source, target, data in edges]
 
 
+def _is_sparse(matrix: Any) -> bool:
+    return sparse.issparse(matrix)
+
+
 def _largest(entries: Any) -> float:
-    values = entries.data if sparse.issparse(entries) else entries
+    values = entries.data if _is_sparse(entries) else entries
     return float(max(values.max(initial=0), -values.min(initial=0)))
 
 
 def _overlap(entries: Any, pairs: Any, diagonal: Floats) -> bool:
-    """Whether a pair may have both its entries. Counting rules that out for a sparse triangle."""
-    return not sparse.issparse(pairs) or pairs.nnz < 2 * entries.nnz - np.count_nonzero(diagonal)
+    """Whether a pair may have both its entries. Counting rules that out for a triangle."""
+    return _count(pairs) < 2 * _count(entries) - int(np.count_nonzero(diagonal))
+
+
+def _count(entries: Any) -> int:
+    return int(entries.nnz if _is_sparse(entries) else np.count_nonzero(entries != 0))
 
 
 def _require_one_entry_a_pair(entries: Any, mirror: Any) -> None:
