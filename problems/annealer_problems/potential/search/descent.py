@@ -21,14 +21,14 @@ from annealer_problems.potential.search.tools import (
 PAIRS = 32  # of steps and changes of the gradient, from which the curvature is estimated
 FIRST_STEP = 0.02  # of the width
 FORWARD, CENTRAL = 1e-8, 1e-5  # the relative lengths of the two kinds of difference
-HOPELESS = 1e-3  # a gain that is this share of the way down to the bar is not worth more work
+HOPELESS = 3e-3  # a gain that is this share of the way down to the bar is not worth more work
 MAX_TRIES = 12  # along one line
 
 ROWS = 3 + 2 * PAIRS
 NOTES = notes_type(
     ("curvatures", "f8", PAIRS),  # step . change, for each pair
     ("weights", "f8", PAIRS),
-    floats="value bar slope length best_length best_value probe_value probe_at",
+    floats="value bar early_value slope length best_length best_value probe_value probe_at",
     integers="axis on_line central second_probe tries pairs iterations slow",
 )
 
@@ -204,7 +204,11 @@ def _end_line(descent: Descent, box: Box, trial: Vector) -> bool:
     assign(descent.x, trial)
     notes.value = notes.best_value
     notes.iterations += 1
-    notes.slow = notes.slow + 1 if gain < HOPELESS * (notes.value - notes.bar) else 0
+    if notes.iterations <= 3:  # the start itself may be astronomically high
+        notes.early_value = notes.value
+    # The second term ends a descent that is only returning to the known minimum.
+    small = HOPELESS * (notes.value - notes.bar) + 1e-5 * (notes.early_value - notes.bar)
+    notes.slow = notes.slow + 1 if notes.value > notes.bar and gain < small else 0
     if notes.slow == 2 or notes.iterations > 200 + 20 * len(trial):
         return False
     if longest < (1e-12 if notes.central else FORWARD) or gain < 1e-15 * abs(notes.value):

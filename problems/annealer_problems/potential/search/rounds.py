@@ -32,9 +32,10 @@ EVOLVE_LENGTH = 80
 
 _NOTES = notes_type(
     ("debts", "f8", 3),  # the evaluations that each way has spent in vain
+    ("wins", "f8", 3),
     ("descent", descent.NOTES),
     ("evolution", evolution.NOTES),
-    floats="value lowest record record_before first_record",
+    floats="value lowest record record_before first_record hop_length",
     integers="phase way spent drawn",
 )
 
@@ -62,6 +63,7 @@ def new_state(x: Vector, value: float) -> State:
     """As if a hop had just led to x, so that the search begins with a descent."""
     notes, supply = np.zeros(1, _NOTES), np.zeros(2 * len(x) + 8)
     notes["value"], notes["drawn"] = value, len(supply)
+    notes["hop_length"] = 0.1
     notes["phase"] = notes["way"] = HOP
     for name in ("lowest", "record", "record_before", "first_record"):
         notes[name] = math.inf
@@ -96,6 +98,8 @@ def _advance(state: State, box: Box) -> None:
     if notes.phase == DESCEND:
         if not descent.take(polish, box, notes.value, trial):
             notes.phase = OFFER
+            if notes.way == HOP:
+                _tune_hops(notes, state.value[0], polish.notes.early_value)
             assign(trial, memory.anchor)
     elif notes.phase == OFFER or not _explore(memory, population, box, trial):
         in_vain = notes.lowest == (notes.record_before if notes.way == SCAN else math.inf)
@@ -138,8 +142,9 @@ def _settle(memory: Memory) -> None:
         notes.first_record = notes.record
     elif notes.record < notes.record_before - _rounding(memory):
         notes.debts[notes.way] *= 0.5
+        notes.wins[notes.way] += 1
     else:
-        notes.debts[notes.way] += notes.spent
+        notes.debts[notes.way] += notes.spent / (1 + min(notes.wins[notes.way], 3))
 
 
 @kernel(allocates=False)
@@ -157,7 +162,7 @@ def _begin_round(memory: Memory, population: Evolution, box: Box, x: Vector, tri
     elif way == EVOLVE:
         evolution.begin(population, box, memory.draws, trial)
     else:
-        _hop(memory.draws, box, x, trial)
+        _hop(memory, box, x, trial)
 
 
 @kernel(allocates=False)
@@ -168,13 +173,20 @@ def _scan(memory: Memory, box: Box, trial: Vector) -> None:
 
 
 @kernel(allocates=False)
-def _hop(draws: Draws, box: Box, x: Vector, trial: Vector) -> None:
+def _hop(memory: Memory, box: Box, x: Vector, trial: Vector) -> None:
     """Move a run of neighbouring coordinates. Both its length and the step have any size."""
-    size = len(x)
+    size, draws = len(x), memory.draws
     first, count = int(uniform(draws) * size), int((size + 1) ** uniform(draws))
-    length = 0.003 ** uniform(draws)
+    length = memory.notes.hop_length * 8.0 ** (uniform(draws) - 0.5) / math.sqrt(count)
     assign(trial, x)
     for place in range(first, first + count):
         axis = place % size
         step = length * box.width[axis] * (2 * uniform(draws) - 1)
         trial[axis] = mirrored(box, axis, x[axis] + step)
+
+
+@kernel(allocates=False)
+def _tune_hops(notes: Notes, origin: float, summit: float) -> None:
+    """Lengthen the hops after one that fell back into its own basin, and else shorten them."""
+    fell_back = abs(notes.lowest - origin) <= 1e-3 * abs(summit - origin) + 1e-9 * abs(origin)
+    notes.hop_length = min(max(notes.hop_length * (1.5 if fell_back else 0.87), 1e-9), 2.0)
