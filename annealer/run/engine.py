@@ -3,7 +3,6 @@
 import math
 import numbers
 from abc import ABC, abstractmethod
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -82,20 +81,22 @@ class StepEngine(Engine):
         self.lifted = not rungs.reports_change(problem)
         self.native = rungs.has_kernels(problem) and not interpret
         self.copy = rungs.copier(problem, example)
+        rolls_back = not self.lifted and problem.defines("rollback")
+        holds_energy = self.lifted or problem.defines("running_energy")
+        flags = hastings or None, rolls_back or None, holds_energy or None
         self.mover: Any  # the problem on the third rung
         if self.native:
             _require_arrays(problem, example)
             self.mover = view(problem, checked=checked)
             if self.lifted:
                 self.mover = view(rungs.Buffering(self.mover))
-            self.walker = StepWalker(self.mover, acceptance, hastings)
+            self.walker = StepWalker(self.mover, acceptance, *flags)
             if rungs.compilable(acceptance, "probability"):
-                self.walker = view(StepWalker(self.mover, view(acceptance), hastings or None))
+                self.walker = view(StepWalker(self.mover, view(acceptance), *flags))
         else:
             self.mover = rungs.Copying(problem, example) if self.lifted else problem
-            rule: Any = SimpleNamespace(probability=acceptance.probability)
             copy = list.copy if self.lifted else self.copy
-            self.walker = ObjectWalker(self.mover, rule, hastings, copy)
+            self.walker = ObjectWalker(self.mover, acceptance, *flags, copy)
         needs_python = problem.calls_python or not is_view(self.walker)
         self.name = "interpreted" if needs_python else "compiled"
 

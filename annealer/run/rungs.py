@@ -87,19 +87,23 @@ class Copying:
     """Rung 1: each move is made on a new copy. A state here is the list [state, energy]."""
 
     def __init__(self, problem: Any, example: Any) -> None:
-        self.problem, self.move, self.energy = problem, problem.move, problem.energy
-        self.copy = copier(problem, example)
+        self.problem = problem
         self.state_is_number = isinstance(example, numbers.Number)
+        move, energy_of, copy = problem.move, problem.energy, copier(problem, example)
 
-    def propose(self, held: list[Any], rng: Rng, scale: float) -> tuple[float, Any]:
-        trial = self.copy(held[0])
-        if (returned := self.move(trial, rng, scale)) is not None:
-            trial = self._new_state(returned)
-        energy = self.energy(trial)
-        return (0.0 if energy == held[1] else energy - held[1]), (trial, energy)  # inf - inf
+        # A closure, because looking up attributes would be much of a step.
+        def propose(held: list[Any], rng: Rng, scale: float) -> tuple[float, Any]:
+            state, energy = held
+            trial = copy(state)
+            if (returned := move(trial, rng, scale)) is not None:
+                trial = self._new_state(returned)
+            new = energy_of(trial)
+            return (0.0 if new == energy else new - energy), (trial, new)  # not inf - inf
+
+        self.propose = propose
 
     def commit(self, held: list[Any], move: tuple[Any, float]) -> None:
-        held[:] = move
+        held[0], held[1] = move
 
     def rollback(self, held: list[Any], move: tuple[Any, float]) -> None:
         pass

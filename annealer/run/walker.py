@@ -17,8 +17,6 @@ from annealer.plugins.acceptance import Acceptance
 from annealer.plugins.problem import Problem
 from annealer.run.status import BAD_CHANGE, BAD_PROBABILITY, FAULT, Status
 
-INFINITY = math.inf
-
 
 class Walker(ABC):
     """`state` and `best` have whatever form the walker's engine gives them."""
@@ -35,7 +33,10 @@ class Walker(ABC):
 class StepWalker(Walker):
     problem: Problem  # on the third rung, or lifted to it
     acceptance: Acceptance
-    hastings: bool | None  # None is a type of its own, which takes the test out of compiled code
+    # Each is True or None. None is a type of its own, which takes its test out of compiled code.
+    hastings: bool | None
+    rolls_back: bool | None
+    holds_energy: bool | None
 
     @kernel
     def walk(self, state: Any, best: Any, stream: Rng, status: Status, end: int) -> None:
@@ -43,21 +44,23 @@ class StepWalker(Walker):
         # Locals, because looking these up would be much of an interpreted step.
         problem, probability, draw = self.problem, self.acceptance.probability, rng.draw
         propose, commit, rollback = problem.propose, problem.commit, problem.rollback
-        running_energy, hastings = problem.running_energy, self.hastings
-        temperature, scale = status.temperature, status.scale
+        hastings, rolls_back, holds_energy = self.hastings, self.rolls_back, self.holds_energy
+        temperature, scale, infinity = status.temperature, status.scale, math.inf
         energy, accepted, travelled = status.energy, status.accepted, status.travelled
 
         for n in range(status.step, end):
             delta, move = propose(state, rng, scale)
             felt = delta - temperature * problem.log_ratio(state, move) if hastings else delta
-            chance = probability(n, temperature, felt, energy) if felt < INFINITY else 0.0
+            chance = probability(n, temperature, felt, energy) if felt < infinity else 0.0
             if chance >= 1.0 or (chance > 0.0 and draw() < chance):
                 # The best state is copied only as the walk leaves it, not on each improvement.
-                if energy < status.best_energy and delta > 0 and n >= status.next_copy:
+                if energy < status.best_energy and delta > 0.0 and n >= status.next_copy:
                     self.keep(best, state, move)
                     status.best_energy, status.next_copy = energy, n + status.copy_gap
                 commit(state, move)
-                energy = running_energy(state, energy + delta)
+                energy += delta
+                if holds_energy:
+                    energy = problem.running_energy(state, energy)
                 accepted += 1.0
                 travelled += abs(delta)
                 if energy < status.lowest and note_record(status, energy, n + 1):
@@ -67,7 +70,7 @@ class StepWalker(Walker):
                 status.stop, status.fault = FAULT, BAD_CHANGE if felt != felt else BAD_PROBABILITY
                 end = n
                 break
-            else:
+            elif rolls_back:
                 rollback(state, move)
 
         copy_into(stream, rng)

@@ -1,4 +1,4 @@
-import math
+from math import exp, log
 
 from annealer import Acceptance, kernel
 
@@ -12,13 +12,13 @@ class Exponential(Acceptance):
 
     @kernel
     def probability(self, n: int, temperature: float, delta: float, old: float) -> float:
-        if delta <= 0:
+        if delta <= 0.0:
             return 1.0
-        return math.exp(-delta / temperature) if delta < HOPELESS * temperature else 0.0
+        return exp(-delta / temperature) if delta < HOPELESS * temperature else 0.0
 
     @kernel
     def threshold(self, n: int, temperature: float, u: float) -> float:
-        return -temperature * math.log(u)
+        return -temperature * log(u)
 
     def limiting_probability(self, temperature: float, delta: float, old: float) -> float:
         return self.probability(0, temperature, delta, old)
