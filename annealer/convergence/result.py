@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -133,7 +134,9 @@ class Convergence:
     def _rows(self) -> Rows:
         depth = f"d* = {self.depth:.7g}"
         if self.least_constant:
-            depth += f"; T = c / ln(n + 2) converges if c >= {self.least_constant:.7g}"
+            # Rounded up, so that the constant which a user copies does converge.
+            enough = Context(7, ROUND_CEILING).create_decimal(f"{self.least_constant:.15g}")
+            depth += f"; T = c / ln(n + 2) converges if c >= {enough:g}"
         known = {True: "yes", False: "no", None: "not known"}
         rows = [("verdict", self.verdict), ("reason", self.reason)]
         rows += [("assuming", text) for text in self.assumptions]

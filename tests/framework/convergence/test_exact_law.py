@@ -127,9 +127,9 @@ def test_a_driver_with_a_wrong_acceptance_fails_the_test(monkeypatch):
 def test_a_move_that_is_not_the_listed_one_fails_the_test():
     class Lopsided(Bits):
         def move(self, bits, rng, scale):
-            bits[max(0, rng.integers(10) - 7)] ^= 1
+            bits[rng.integers(2)] ^= 1
 
-    assert not annealer.converge(Lopsided(), **PLAIN).fit.passed
+    assert not annealer.converge(Lopsided(), start=[0, 0, 0], **PLAIN).fit.passed
 
 
 @pytest.mark.parametrize("size", [3, 500])

@@ -189,3 +189,7 @@ def test_depth_and_weak_reversibility_against_their_definitions():
         assert weakly_reversible == np.array_equal(height, height.T)
         seen.add((depth, weakly_reversible))
     assert len(seen) >= 8
+
+
+def test_the_constant_on_the_screen_is_enough():
+    assert "c >= 0.3333334\n" in repr(judge(on_a_line(1, 4 / 3, 0)))
