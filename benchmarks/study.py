@@ -78,17 +78,25 @@ def overhead():
     verdict("% spent outside the runs", statistics.median(outside_runs), at_most=5)
 
 
+def timed_study(problem, **settings):
+    """Its wall time, and the sum of the times of its runs."""
+    began = time.perf_counter()
+    rows = annealer.compare(problem, **settings).rows()
+    return time.perf_counter() - began, sum(row["seconds"] for row in rows)
+
+
 def cores():
     for name, problem in {"compiled": TSP, "plain Python": Partition()}.items():
-        settings = {"variants": SCHEDULES, "steps": steps_for(problem, 0.1), "seed": 1, "runs": 20}
+        settings = {"variants": SCHEDULES, "steps": steps_for(problem, 0.1), "seed": 1, "runs": 30}
         annealer.compare(problem, **settings | {"runs": 1})
-        gains = [
-            seconds(annealer.compare, problem, workers=1, **settings)
-            / seconds(annealer.compare, problem, workers=2, **settings)
-            for _ in range(3)
-        ]
-        print(f"{name}, each round: {np.round(gains, 2)}")
-        verdict(f"{name}: gain of two workers", statistics.median(gains), at_least=1.8)
+        rounds = [[timed_study(problem, workers=n, **settings) for n in (1, 2)] for _ in range(3)]
+        (wall_one, runs_one), (wall_two, runs_two) = np.moveaxis(rounds, 0, -1)
+        print(
+            f"{name}: gains {np.round(wall_one / wall_two, 2)}; two workers were in runs for "
+            f"{np.median(runs_two / wall_two) / 2:.1%} of the time, and a run took "
+            f"{np.median(runs_two / runs_one):.3f} times as long as alone"
+        )
+        verdict(f"{name}: gain of two workers", np.median(wall_one / wall_two), at_least=1.8)
 
 
 def tiny():
@@ -104,8 +112,7 @@ def tiny():
         )
         command = sys.executable, "-m", "annealer", "compare", study, "--out", Path(folder, "out")
         for what in ("the command with --out", "the same again, all stored"):
-            taken, memory, _ = process(*command)
-            print(f"{what}: {taken:.1f} s, {memory:.0f} MB")
+            print(f"{what}: {process(*command)[0]:.1f} s")
 
 
 def errors(studies=1000):

@@ -1,9 +1,11 @@
 """Dask clusters: reaching one, counting its workers and handing them the work."""
 
+import logging
 import os
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -27,6 +29,7 @@ def connect(scheduler: Any) -> Iterator[Any]:
         return
     if not (isinstance(scheduler, str) and scheduler):  # Dask would start a cluster of its own
         raise InputError(f"should be an address or a Client, not {scheduler!r}.", key="scheduler")
+    logging.getLogger("distributed.client").addFilter(_is_no_traceback)
     try:
         with off_the_clock():
             client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
@@ -34,6 +37,11 @@ def connect(scheduler: Any) -> Iterator[Any]:
         raise InputError(f"cannot reach {scheduler}: {error}", key="scheduler") from None
     with client:
         yield client
+
+
+def _is_no_traceback(record: logging.LogRecord) -> bool:
+    """A client that loses its scheduler logs pages of them, and one line says it better."""
+    return not record.exc_info
 
 
 def capacity(client: Any, holds_gil: bool = False) -> int:
@@ -63,6 +71,8 @@ def holding(client: Any, work: object) -> Iterator[remote.Remote]:
             warnings.filterwarnings("ignore", "Sending large graph")
             _load_everywhere(client, shipment)
         yield remote.Remote(tasks, work, shipment)
+    except CancelledError:
+        raise InputError("the connection was lost.", key="scheduler") from None
     finally:
         with suppress(OSError, RuntimeError):  # a cluster that is gone holds nothing
             tasks.shutdown(wait=False)

@@ -13,7 +13,7 @@ from annealer.result.folder import claim_folder
 from annealer.run.search import Search
 from annealer.study import store
 from annealer.study.design import describe
-from annealer.study.plan import plan
+from annealer.study.plan import Entry, plan
 from annealer.study.records import Design, Outcome, failure_of
 from annealer.study.runner import Bench, Runner, Task
 from annealer.study.sources import Sources
@@ -45,6 +45,7 @@ def compare(
     `out` is a folder for the report and the runs. Those that it already holds are not run again,
     unless `overwrite` is set. `scheduler` is a Dask address or client. Ctrl-C returns what is done.
     """
+    settings.pop("resume", None)  # unlike a search, a study always does
     folder = None if out is None else Path(out)
     study = run_study(Document.of(problem, settings), folder, overwrite, scheduler, progress)
     if folder is not None:
@@ -61,9 +62,7 @@ def run_study(
     """The runs themselves, which go into the folder's journal. Nothing else is saved."""
     entries = plan(document)
     stored = _claim(folder, overwrite)
-    seed = document.data.get("seed")
-    if not isinstance(seed, int):
-        seed = stored.design.seed if stored.design else secrets.randbits(32)
+    seed = _seed(document, entries, stored.design)
     sources = Sources(entries)
     trials = prepare(entries, seed)
     design = describe(trials, sources, seed)
@@ -91,6 +90,16 @@ def run_study(
     if journal:
         journal.sync()
     return Study(design, outcomes, interrupted)
+
+
+def _seed(document: Document, entries: list[Entry], earlier: Design | None) -> int:
+    """That of the calibration, and of every variant without one of its own."""
+    if isinstance(given := document.data.get("seed"), int):
+        return given
+    if earlier is not None:
+        return earlier.seed
+    seeds = [entry.settings.seed for entry in entries if entry.settings.seed is not None]
+    return min(seeds) if len(seeds) == len(entries) else secrets.randbits(32)
 
 
 def _claim(folder: Path | None, overwrite: bool) -> store.Stored:

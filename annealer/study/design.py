@@ -33,7 +33,7 @@ def describe(trials: list[Trial], sources: Sources, seed: int) -> Design:
 def _cell(trial: Trial, sources: Sources, probe: float | None) -> Cell:
     entry, settings, search = trial.entry, trial.settings, trial.search
     limits = settings.stop.model_dump(), settings.replicas, settings.seed, settings.interpret
-    engine = search and (search.engine.name, search.ceiling)
+    engine = search and (search.engine.name, search.ceiling, trial.calibration.seed)
     return Cell(
         variant=entry.variant.name,
         instance=entry.instance,

@@ -1,14 +1,15 @@
 """Sharing the runs of a study among workers, in batches that each take one turn."""
 
 import contextlib
+import logging
 import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from annealer.compile.kernel import is_view
 from annealer.run.monitor import catching_interrupts
@@ -16,7 +17,8 @@ from annealer.run.pool import Pool, cores, open_pool
 from annealer.run.search import Job, Search
 from annealer.study.records import Outcome, failure_of, record_of
 
-_SHORTEST_TURN = 0.1  # seconds
+_SHORTEST_TURN = 0.2  # seconds
+_PYTHON_PER_RUN = 3e-4  # seconds for which even a compiled run holds the GIL, with a margin
 
 
 @dataclass
@@ -26,7 +28,10 @@ class Task:
     job: Job | None = None  # once it is under way
 
 
-Turn = tuple[list[Outcome], list[Task]]  # what ended, and what is left of the batch
+class Turn(NamedTuple):
+    ended: list[Outcome]
+    rest: list[Task]
+    cpu_seconds: float
 
 
 @dataclass
@@ -43,14 +48,14 @@ class Bench:
                 search.cut_short(search.advance(_job(search, 0), 0), "interrupted")
 
     def take_turn(self, batch: list[Task], seconds: float) -> Turn:
-        deadline, outcomes = time.perf_counter() + seconds, []
+        deadline, began, outcomes = time.perf_counter() + seconds, time.thread_time(), []
         for task in batch:
             if (outcome := self._work_on(task, deadline - time.perf_counter())) is None:
                 break
             outcomes.append(outcome)
             if time.perf_counter() >= deadline:
                 break
-        return outcomes, batch[len(outcomes) :]
+        return Turn(outcomes, batch[len(outcomes) :], time.thread_time() - began)
 
     def _work_on(self, task: Task, seconds: float) -> Outcome | None:
         search = self.searches[task.key]
@@ -88,19 +93,26 @@ class Runner:
             workers = min(workers or cores(), len(self.waiting))
         with catching_interrupts() as interrupted:
             while (self.waiting or self.suspects) and not interrupted.is_set():
-                with open_pool(workers, self.bench, holds_gil, scheduler) as pool:
-                    if self._clear_suspects(pool, interrupted):
-                        self._share(pool, interrupted)
+                try:
+                    with open_pool(workers, self.bench, holds_gil, scheduler) as pool:
+                        if self._clear_suspects(pool, interrupted):
+                            self._share(pool, interrupted)
+                except Exception as error:
+                    if not self.suspects:
+                        raise
+                    # The pool broke, and cannot be opened again. Raising would lose the runs.
+                    logging.getLogger("annealer").error("The study cannot go on: %s", error)
+                    break
             return interrupted.is_set()
 
     def _share(self, pool: Pool, interrupted: threading.Event) -> None:
         """Until all is done, or the pool breaks."""
         turns: dict[Future[Turn], list[Task]] = {}
-        size = 2
+        size, workers = 2, pool.workers
         while True:
             if not (interrupted.is_set() or self.suspects):
-                while self.waiting and len(turns) < pool.workers:
-                    batch = self._next_batch(min(size, len(self.waiting) // (2 * pool.workers)))
+                while self.waiting and len(turns) < workers:
+                    batch = self._next_batch(min(size, len(self.waiting) // (2 * workers)))
                     turns[self._submit(pool, batch)] = batch
             if not turns:
                 return
@@ -109,10 +121,14 @@ class Runner:
                 if turn.exception() is not None:
                     self.suspects += batch
                     continue
-                outcomes, rest = turn.result()
+                ended, rest, cpu_seconds = turn.result()
                 self.waiting.extendleft(reversed(rest))
-                self.report(outcomes)
-                size = 2 + 4 * len(outcomes)
+                self.report(ended)
+                size = 2 + 4 * len(ended)
+                if isinstance(pool.executor, ThreadPoolExecutor):
+                    # Tiny runs are mostly Python, and more threads would only fight for the GIL.
+                    useful = cpu_seconds / len(ended) // _PYTHON_PER_RUN if ended else math.inf
+                    workers = int(max(1, min(useful, pool.workers)))
 
     def _next_batch(self, size: int) -> list[Task]:
         """A run that is under way leads its batch, so that none waits behind another."""
@@ -129,8 +145,8 @@ class Runner:
             if (error := turn.exception()) is not None:
                 self.report([failure_of(task.key, task.index, error)])
                 return False
-            outcomes, rest = turn.result()
-            self.report(outcomes)
+            ended, rest, _ = turn.result()
+            self.report(ended)
             self.suspects.extendleft(rest)
         return True
 

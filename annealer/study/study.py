@@ -64,6 +64,11 @@ class Study:
     def failed(self) -> int:
         return sum(row.failed for row in self.overall.rows)
 
+    @property
+    def complete(self) -> bool:
+        """Whether every run has ended, well or badly."""
+        return all(all(sample.outcomes) for sample in self.samples)
+
     def config(self, variant: str | None = None) -> dict[str, Any]:
         """The run file of a variant, by default the leader, on the first instance."""
         return self.overall.samples[variant or self.overall.leader.name][0].cell.config
@@ -128,7 +133,7 @@ class Study:
                 "instances": [
                     {"name": name, "variants": plain(of)} for name, of in several.items()
                 ],
-                "interrupted": self.interrupted,
+                "complete": self.complete,
                 "seed": design.seed,
                 "versions": design.versions,
             }

@@ -3,7 +3,7 @@
 import itertools
 import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from annealer.study.plan import Entry, blaming
 from annealer.study.settings import StudySettings
 
 _ATTEMPTS = 3
+_LEAST_TIME_TO_CALIBRATE_FOR = 20.0  # seconds, of which a survey takes a small share at most
 _TRACES_AS_FOR = 2048  # runs of one search, which gives each 128 rows
 
 
@@ -28,18 +29,40 @@ class _InPython(Acceptance):
         return self.rule.probability(*arguments)
 
 
+@dataclass
+class Calibration:
+    """One for all variants on an instance. With a survey each, chance would set them apart."""
+
+    seed: int
+    timed: dict[object, tuple[float, float]] = field(default_factory=dict)
+
+
 class LevelSearch(Search):
     """A search that can be held to a slower engine, and prepared on the start of any run."""
 
-    def __init__(self, entry: Entry, settings: StudySettings, ceiling: str, first_run: int) -> None:
-        self.ceiling, self._shift = ceiling, first_run
+    def __init__(self, trial: "Trial", ceiling: str, first_run: int) -> None:
+        entry, settings = trial.entry, trial.settings
+        self.ceiling, self.calibration, self._shift = ceiling, trial.calibration, first_run
         limit = clock.time_limit(settings.stop.time or math.inf)
         with blaming(entry.variant.name), entry.document.blame(), limit:
-            super().__init__(settings, entry.problem, _TRACES_AS_FOR)
+            shared = settings.replace(seed=self.calibration.seed)
+            super().__init__(shared, entry.problem, _TRACES_AS_FOR)
+        self.seed = settings.seed or 0
         self._shift, self._first = 0, []  # so each run makes its own start, on its own clock
 
     def _opening(self, run: int, replica: int) -> Any:
         return super()._opening(run + self._shift, replica)
+
+    def _temperatures(self) -> tuple[float, float]:
+        """A survey that the clock cuts short cannot be repeated, so it gets time and is kept."""
+        settings, known = self.settings, self.calibration.timed
+        if settings.stop.time is None:
+            return super()._temperatures()
+        key = id(self.problem), id(settings.start), self.max_steps
+        if key not in known:
+            with clock.time_limit(max(settings.stop.time, _LEAST_TIME_TO_CALIBRATE_FOR)):
+                known[key] = super()._temperatures()
+        return known[key]
 
     @cached_property
     def engine(self) -> Engine:
@@ -56,6 +79,7 @@ class Trial:
 
     entry: Entry
     settings: StudySettings
+    calibration: Calibration
     search: LevelSearch | None = None
     error: Exception | None = None
 
@@ -63,7 +87,7 @@ class Trial:
         """Checks and calibration use one run's start. If that run fails, another will do."""
         for run in range(_ATTEMPTS):
             try:
-                self.search, self.error = LevelSearch(self.entry, self.settings, ceiling, run), None
+                self.search, self.error = LevelSearch(self, ceiling, run), None
                 return
             except (InputError, MemoryError):
                 raise
@@ -76,12 +100,11 @@ def prepare(entries: list[Entry], seed: int) -> list[Trial]:
     for instance, of_instance in itertools.groupby(entries, lambda entry: entry.instance):
         # Instances get streams of their own, so that their runs are independent evidence.
         offset = zlib.crc32(instance.encode())
-        rivals = [
-            Trial(entry, entry.settings.replace(seed=_or(entry.settings.seed, seed) + offset))
-            for entry in of_instance
-        ]
-        for trial in rivals:
-            trial.prepare()
+        calibration, rivals = Calibration(seed + offset), []
+        for entry in of_instance:
+            own = seed if entry.settings.seed is None else entry.settings.seed
+            rivals.append(Trial(entry, entry.settings.replace(seed=own + offset), calibration))
+            rivals[-1].prepare()
         _level_engines(rivals)
         _level_default_budgets(rivals)
         trials += rivals
@@ -89,10 +112,6 @@ def prepare(entries: list[Entry], seed: int) -> list[Trial]:
     if len(errors) == len(trials):
         raise errors[0]
     return trials
-
-
-def _or(own: int | None, shared: int) -> int:
-    return shared if own is None else own
 
 
 def _level_engines(rivals: list[Trial]) -> None:

@@ -10,6 +10,7 @@ from annealer.study.standings import Sample, Standing, Standings
 from annealer.study.statistics import ROUNDING
 
 _UNEQUAL = 1.5  # the ratio of costs that is worth a mention
+_MOST_NAMED = 3
 _MOST_FAILURES_SHOWN = 5
 
 
@@ -37,7 +38,9 @@ def verdict(design: Design, overall: Standings, instances: dict[str, Standings])
 
     group = [leader, *level]
     everyone = len(group) == len(overall.rows)
-    names = "the variants" if everyone else sentence_list([f"'{row.name}'" for row in group])
+    names = sentence_list([f"'{row.name}'" for row in group])
+    if everyone or len(group) > _MOST_NAMED:
+        names = "the variants" if everyone else f"the best {len(group)} variants"
     if all(_share_the_best(group, standings) for standings in instances.values()):
         reason = _too_easy(design, leader, len(instances), everyone)
     elif overall.pairs < overall.pairs_needed:

@@ -3,6 +3,7 @@ from pathlib import Path
 import typer
 
 from annealer.cli import options
+from annealer.errors import InputError
 
 
 def command(
@@ -33,6 +34,8 @@ def command(
     options.check_picture(plot)
     overrides = {"time": time, "seed": seed, "workers": workers, "interpret": interpret or None}
     if stored := Path(file, JOURNAL).is_file():
+        if assignments or any(value is not None for value in overrides.values()):
+            raise InputError("is a stored study. To change it, give its file and --out.", file=file)
         study = load_study(file)
     else:
         document = options.read_document(file, plugins, assignments, **overrides)
@@ -46,5 +49,5 @@ def command(
             study.save_reports(out)
         if plot is not None:
             study.plot(plot)
-    if study.interrupted or study.failed:
+    if study.interrupted or study.failed or not (stored or study.complete):
         raise typer.Exit(options.INTERRUPTED if study.interrupted else 1)

@@ -23,6 +23,14 @@ def test_variants_share_their_starts_and_runs_do_not():
     assert len(set(column(study, "energy"))) == 8
 
 
+@pytest.mark.parametrize("stop", [{"steps": 100}, {"time": 0.001}])
+def test_variants_share_their_automatic_temperatures_even_with_seeds_of_their_own(stop):
+    settings = {"variants": None, "grid": {"seed": [1, 2, 3]}, "seed": None, "steps": None}
+    study = small(schedule="constant", runs=1, stop=stop, **settings)
+    assert len({sample.records[0].curve["temperature"][-1] for sample in study.samples}) == 1
+    assert len({sample.records[0].curve["current"][0] for sample in study.samples}) > 1
+
+
 def test_threads_give_the_same_numbers():
     studies = [small(spins(CommitSpins), runs=200, workers=workers) for workers in (1, 2)]
     assert numbers(studies[0]) == numbers(studies[1])
