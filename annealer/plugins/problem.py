@@ -49,6 +49,9 @@ class Problem(Observables, Plugin):
     uses_scale: ClassVar[bool] = False
     """Whether the move reads `scale`, which the adaptive schedule steers."""
 
+    keeps_every_record: ClassVar[bool] = False
+    """Copy the best state however often it is left, even if it is over 256 kB."""
+
     plain_move: ClassVar[str] = ""
     """If the move ends in a descent, the setting for one that does not, such as "move: swap".
     `compare` suggests it when all variants tie."""

@@ -15,9 +15,9 @@ from annealer.plugins.acceptance import Acceptance
 from annealer.plugins.problem import Problem
 from annealer.run import rungs
 from annealer.run.status import Status
-from annealer.run.walker import ObjectWalker, StepWalker, Walker
+from annealer.run.walker import COPY_BURST, ObjectWalker, StepWalker, Walker
 
-_CHEAP_TO_COPY = 2**16  # bytes
+_CHEAP_TO_COPY = 2**18  # bytes
 
 
 class Engine(ABC):
@@ -110,9 +110,11 @@ class StepEngine(Engine):
                 "changes, so it needs a start state that is allowed."
             )
         # A long descent leaves a record every few steps. Copies of a large state would outweigh
-        # those steps, so they are spaced out, and a record left just after a copy is let go.
+        # those steps, so they are rationed, and the next record stands in for one that is let go.
         size = sum(array.nbytes for array in arrays_in(state))
-        status.copy_gap = size // 256 if size > _CHEAP_TO_COPY else 0
+        if size > _CHEAP_TO_COPY and not self.problem.keeps_every_record:
+            status.copy_gap = size // 256
+            status.next_copy = -COPY_BURST * status.copy_gap
         return self.hold(state, energy), self.hold_best(self.copy(state), energy)
 
     def hold(self, state: Any, energy: float) -> Any:

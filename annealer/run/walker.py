@@ -17,6 +17,8 @@ from annealer.plugins.acceptance import Acceptance
 from annealer.plugins.problem import Problem
 from annealer.run.status import BAD_CHANGE, BAD_PROBABILITY, FAULT, Status
 
+COPY_BURST = 256
+
 
 class Walker(ABC):
     """`state` and `best` have whatever form the walker's engine gives them."""
@@ -56,7 +58,7 @@ class StepWalker(Walker):
                 # The best state is copied only as the walk leaves it, not on each improvement.
                 if energy < status.best_energy and delta > 0.0 and n >= status.next_copy:
                     self.keep(best, state, move)
-                    status.best_energy, status.next_copy = energy, n + status.copy_gap
+                    note_copy(status, energy, n)
                 commit(state, move)
                 energy += delta
                 if holds_energy:
@@ -100,6 +102,13 @@ class ObjectWalker(StepWalker):
         else:
             best[0] = self.copy_state(state)
         self.problem.rollback(best[0], move)
+
+
+@kernel(inline=True)
+def note_copy(status: Status, energy: float, step: int) -> None:
+    """Copies are `copy_gap` steps apart on average, but a burst of them is allowed."""
+    status.best_energy = energy
+    status.next_copy = max(status.next_copy, step - COPY_BURST * status.copy_gap) + status.copy_gap
 
 
 @kernel(inline=True)
