@@ -110,9 +110,9 @@ def other(value: int, count: int, rng: Rng) -> int:
 @kernel(inline=True)
 def pair(count: int, rng: Rng) -> tuple[int, int]:
     """Two indices i < j below `count`, each pair as likely as any; (0, 0) if `count` is 1."""
-    i = rng.integers(count)
-    j = other(i, count, rng)
-    return (i, j) if i < j else (j, i)
+    # Not by way of `integers` and `other`, whose calls would be much of an interpreted step.
+    i, j = int(rng.random() * count), int(rng.random() * (count - 1))
+    return (i, j + (count > 1)) if i <= j else (j, i)
 
 
 @kernel(inline=True)

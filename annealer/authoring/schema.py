@@ -7,6 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from annealer.config.fields import AUTO
 from annealer.config.run import RunSettings
+from annealer.config.settings import Settings
 from annealer.convergence.converge import ConvergeSettings
 from annealer.plugins.acceptance import Acceptance
 from annealer.plugins.plugin import Plugin
@@ -18,7 +19,7 @@ from annealer.study.settings import StudySettings
 
 Schema = dict[str, Any]
 
-FILE_MODELS = (RunSettings, SampleSettings, StudySettings, ConvergeSettings)
+FILE_MODELS: list[type[Settings]] = [RunSettings, SampleSettings, StudySettings, ConvergeSettings]
 
 
 class _Generator(GenerateJsonSchema):
@@ -39,7 +40,10 @@ def schema() -> Schema:
     """The keys that `solve`, `sample`, `compare` and `converge` read, for completion in editors."""
     kinds: tuple[type[Plugin], ...] = (Problem, Schedule, Acceptance)
     plugins = {kind: [p for same in named(kind).values() for p in same] for kind in kinds}
-    models = [*FILE_MODELS, *(plugin for kind in kinds for plugin in plugins[kind])]
+    models: list[type[Settings]] = [
+        *FILE_MODELS,
+        *(plugin for kind in kinds for plugin in plugins[kind]),
+    ]
     references, shared = models_json_schema(
         [(model, "validation") for model in models], schema_generator=_Generator
     )

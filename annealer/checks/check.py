@@ -135,14 +135,13 @@ class _Checks:
 
     def time(self, settings: RunSettings, problem: Problem) -> None:
         shared = {"schedule", "acceptance", "replicas", "start", "interpret"}
-        result = solve(
-            settings.problem,
-            **{key: value for key, value in settings if key in shared},
-            time=TRIAL_SECONDS,
-            workers=1,
-            seed=self.seed,
-            progress=False,
-        )
+        given = {key: value for key, value in settings if key in shared}
+        for seconds in (TRIAL_SECONDS, 10 * TRIAL_SECONDS):  # longer, if the energy is very slow
+            result = solve(
+                settings.problem, **given, time=seconds, workers=1, seed=self.seed, progress=False
+            )
+            if result.steps >= 20:
+                break
         native = rungs.has_kernels(problem)
         rung = 3 if rungs.reports_change(problem) else 2 if native else 1
         advice = "That is the top rung." if native and rung == 3 else _ADVICE[rung]

@@ -3,27 +3,42 @@
 import cmath
 import enum
 import numbers
+import pickle
 import sys
 from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Set
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+
+MAX_PARTS = 20_000  # objects that refer to each other have no end of paths
 
 _ATOMS = (type(None), numbers.Number, str, bytes, np.generic, enum.Enum)
 _OPAQUE = (type, FunctionType, ModuleType)
 _PLAIN = (*_ATOMS, np.ndarray, list, tuple, dict, set, frozenset, deque, bytearray)
 
 
-def parts(value: Any, path: str = "state", above: tuple[int, ...] = ()) -> Iterator[Any]:
-    """(path, part) for a value and all that it holds. An array of numbers is one part."""
-    if id(value) in above:  # a cycle
-        return
-    yield path, value
-    for step, member in _members(value):
-        yield from parts(member, path + step, (*above, id(value)))
+def _leaves(value: Any, path: str, above: tuple[int, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """(path, leaf) for all that a value holds. An array of numbers is one leaf."""
+    if _is_atom(value) or _is_array(value):
+        yield path, value if _is_atom(value) else value.copy()
+    elif id(value) not in above:  # or else it is a cycle
+        members = _members(value)
+        for step, member in members:
+            yield from _leaves(member, path + step, (*above, id(value)))
+        if not members:  # empty, or an object of an extension module
+            yield path, _pickled(value)
+
+
+def _pickled(value: Any) -> bytes | str:
+    if isinstance(value, _PLAIN):
+        return "empty"
+    try:
+        return pickle.dumps(value)
+    except Exception:  # objects refuse in many ways
+        return type(value).__name__
 
 
 def _members(value: Any) -> list[tuple[str, Any]]:
@@ -45,7 +60,7 @@ def _members(value: Any) -> list[tuple[str, Any]]:
 
 def _label(key: Any) -> str:
     """A name for a key that is the same for its copy, unlike an address."""
-    if isinstance(key, _ATOMS) or type(key).__repr__ is not object.__repr__:
+    if isinstance(key, _ATOMS) or " at 0x" not in repr(key):
         return repr(key)
     atoms = (repr(part) for part in getattr(key, "__dict__", {}).values() if _is_atom(part))
     return f"{type(key).__name__}({', '.join(atoms)})"
@@ -74,12 +89,12 @@ def holds_objects(value: Any) -> bool:
 
 
 Snapshot = list[tuple[str, Any]]
+_ABSENT: tuple[str, Any] = "", None
 
 
 def snapshot(value: Any, path: str = "state") -> Snapshot:
     """The numbers and text in a value, safe from later changes to it."""
-    found = parts(value, path)
-    return [(p, v.copy() if _is_array(v) else v) for p, v in found if _is_atom(v) or _is_array(v)]
+    return list(islice(_leaves(value, path), MAX_PARTS))
 
 
 def identity(value: Any) -> Hashable:
@@ -91,7 +106,7 @@ def identity(value: Any) -> Hashable:
 
 def difference(first: Snapshot, second: Snapshot, rounding: float = 0.0) -> str | None:
     """The first place where two snapshots differ by more than this share, in words."""
-    for (path, old), (other_path, new) in zip_longest(first, second, fillvalue=("", None)):
+    for (path, old), (other_path, new) in zip_longest(first, second, fillvalue=_ABSENT):
         if path != other_path:
             return f"{path or other_path} is in one and not in the other"
         if _is_array(old) and _is_array(new):

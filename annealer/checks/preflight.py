@@ -16,11 +16,11 @@ from annealer.compile.fingerprint import fingerprint
 from annealer.compile.rng import stream
 from annealer.plugins.problem import Problem
 
-SHARE_OF_BUDGET = 0.04
-MAX_SECONDS = 0.25
+SHARE_OF_TIME, MAX_SECONDS = 0.04, 0.25
+SHARE_OF_STEPS = 0.005
 BATCHES = 75
 # Python reports a bad index by itself. In compiled code it corrupts memory, so look much harder.
-PYTHON_STEPS, COMPILED_STEPS, REPEATED_STEPS = 1200, 60_000, 24
+PYTHON_STEPS, COMPILED_STEPS, FEW_STEPS = 1200, 60_000, 24
 
 _ARGUMENTS = {
     "initial": ("rng",),
@@ -36,7 +36,7 @@ _audited: dict[str, int] = {}  # steps, by the fingerprint of a compiled problem
 
 def preflight(problem: Problem, example: Any, budget: int | None, interpret: bool) -> None:
     """Raise a PluginError that names the method, if a few steps from a state show a fault."""
-    deadline = clock.now() + min(MAX_SECONDS, SHARE_OF_BUDGET * clock.time_left())
+    deadline = clock.now() + min(MAX_SECONDS, SHARE_OF_TIME * clock.time_left())
     require_signatures(problem)
     probe = Probe(problem, example, interpret)
     audit = Audit(probe)
@@ -47,19 +47,23 @@ def preflight(problem: Problem, example: Any, budget: int | None, interpret: boo
         return  # the engine refuses this start, and says why
     allowed = math.inf if budget is None else budget
     if not probe.native:
-        audit_walk(audit, start, min(PYTHON_STEPS, SHARE_OF_BUDGET * allowed), deadline)
+        steps = SHARE_OF_STEPS * allowed
+        if not probe.lifted:  # such steps are cheap, and there is more that can be wrong with them
+            steps = max(steps, min(FEW_STEPS, allowed / 5))
+        audit_walk(audit, start, min(PYTHON_STEPS, steps), deadline)
         return
     known, steps = fingerprint(problem), min(COMPILED_STEPS, 10 * allowed)
     if _audited.get(known, 0) < steps:
         _audited[known] = audit_walk(audit, start, steps, deadline)
     else:
-        audit.roam(start, REPEATED_STEPS)  # the start state may be new
+        audit.roam(start, FEW_STEPS)  # the start state may be new
 
 
 def audit_walk(audit: Audit, start: Point, steps: float, deadline: float) -> int:
     """Audit about this many steps in growing batches, and return how many there was time for."""
     point, done, count = start, 0, 1
-    longest = max(16, int(steps / BATCHES))  # errors may cancel within a batch
+    # Errors may cancel within a long batch, but an energy costs about as much as a sweep.
+    longest = max(16, steps / BATCHES, audit.problem.sweep_length(start.state))
     while done < max(steps, 1) and (began := clock.now()) < deadline:
         for take in (audit.reject, audit.roam, audit.quench):
             if clock.now() < deadline and done < max(steps, 2):

@@ -12,7 +12,7 @@ from annealer.checks.contents import is_flat, show
 from annealer.checks.findings import Doubt, Fault, Skip, fault
 from annealer.checks.graph import MAX_STATES, Graph
 from annealer.checks.probe import ACCEPT_ALL
-from annealer.checks.steps import Steps, within_time
+from annealer.checks.steps import Steps, is_heuristic, within_time
 from annealer.errors import InputError
 
 MAX_SWEEP = 200  # variables, past which an instance is not worth trying
@@ -42,7 +42,7 @@ class Reach:
     def explored(self) -> tuple[Graph, bool]:
         """The graph, and whether it is whole."""
         problem = self.problem
-        if problem.defines("reversible") and not problem.reversible:
+        if is_heuristic(problem):
             raise Skip("the class says `reversible = False`")
         # `list_moves` tells nothing of `log_ratio`, which only real proposals can test.
         listed = problem.defines("list_moves") and not problem.defines("log_ratio")

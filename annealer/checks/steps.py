@@ -9,7 +9,7 @@ import numpy as np
 
 from annealer.checks import contents
 from annealer.checks.audit import SINGLE_PRECISION, Audit
-from annealer.checks.findings import Doubt, Skip, fault
+from annealer.checks.findings import Doubt, Fault, Skip, fault, raised
 from annealer.checks.preflight import audit_walk, require_faithful_copies
 from annealer.checks.probe import ACCEPT_ALL, Point, Probe
 from annealer.compile import clock
@@ -25,6 +25,11 @@ PYTHON_STEPS, COMPILED_STEPS = 5_000, 200_000
 def within_time(count: int, seconds: float = SECONDS) -> Iterator[int]:
     deadline = clock.now() + seconds
     return itertools.takewhile(lambda n: n < 2 or clock.now() < deadline, range(count))
+
+
+def is_heuristic(problem: Problem) -> bool:
+    """Whether the class itself says that its move is not meant to be reversible."""
+    return problem.defines("reversible") and not problem.reversible
 
 
 class Steps:
@@ -110,6 +115,8 @@ class Steps:
             if attempt % 2 and ends[-1] != ends[-2]:
                 return
         if set(ends) == {solution}:
+            if is_heuristic(self.problem):  # it may end in a descent that leads straight back
+                raise Doubt("The move never changed the start state. Try a larger instance.")
             message = "never changes anything. "
             if self.probe.lifted:
                 message += "It must change the state in place, or return the new one."
@@ -122,7 +129,15 @@ class Steps:
         """Kernels give the same results compiled and interpreted."""
         if not self.probe.native:
             raise Skip("nothing is compiled")
-        python, point = Probe(self.problem, self.start.state, interpret=True), self.start
+        try:
+            self._compare(Probe(self.problem, self.start.state, interpret=True))
+        except (ArithmeticError, TypeError, ValueError) as error:
+            found = raised(self.problem, self.probe.move, error)
+            message = f"differs compiled and interpreted: in plain Python alone, it {found.message}"
+            raise Fault(found.method, message, found.case) from None
+
+    def _compare(self, python: Probe) -> None:
+        point = self.start
         why = (
             "differs compiled and interpreted: {}. Usual causes: a small integer type overflows in"
             " Python, a Python integer overflows 64 bits when compiled, or a global has changed."

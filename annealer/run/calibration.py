@@ -79,7 +79,8 @@ class Survey:
         if not len(climbs):
             climbs = -changes[changes < -noise]
         # A few nearly free moves must not drag the cold end down.
-        return np.maximum(climbs, np.quantile(climbs, 0.02) / 20) if len(climbs) else climbs
+        floor = np.quantile(climbs, 0.02) / 20 if len(climbs) else 0.0
+        return np.asarray(np.maximum(climbs, floor))
 
     def _descend(self) -> tuple[NDArray[np.float64], float]:
         deadline = clock.now() + SHARE_OF_BUDGET * clock.time_left()

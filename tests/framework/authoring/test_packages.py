@@ -84,6 +84,6 @@ def test_their_own_tests_pass(folder):
 
 
 def test_qaplib_optima(folder, data):
-    optima = {"nug12": 578, "had20": 6922}
+    optima = {"nug12": 578, "nug20": 2570}
     lines = [f"solve {data}/qaplib/{name}.dat --seed 1 --set stop.steps=2e6" for name in optima]
     assert [result["objective"] for result in commands(folder, *lines)] == [*optima.values()]

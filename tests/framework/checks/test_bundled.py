@@ -10,9 +10,10 @@ from annealer.checks import check as check_module
 GRAPH = "5 6\n1 2 1\n2 3 -2\n3 4 3\n4 5 1\n1 5 2\n2 4 1\n"
 QUBO = "p qubo 0 4 3 3\n0 0 -1.5\n1 1 2\n3 3 -1\n0 1 3\n1 2 -2.5\n2 3 1\n"
 CITIES = "name,x,y\na,0,0\nb,3,1\nc,5,4\nd,1,7\ne,2,2.5\nf,9,3\n"
+MORE_CITIES = CITIES + "".join(f"{n},{n * n % 37},{n**3 % 41}\n" for n in range(4, 34))
 
 PROBLEMS = [
-    ({"type": "tsp"}, "cities.csv", CITIES),
+    ({"type": "tsp"}, "cities.csv", MORE_CITIES),
     ({"type": "tsp", "move": "two-opt", "open": True}, "cities.csv", CITIES),
     ({"type": "ising", "lattice": [2, 3]}, None, None),
     ({"type": "maxcut"}, "graph.txt", GRAPH),
@@ -33,7 +34,9 @@ BUNDLED = [
 ]
 
 
-@pytest.mark.parametrize(("problem", "file", "text"), PROBLEMS, ids=lambda v: str(v)[:40])
+@pytest.mark.parametrize(
+    ("problem", "file", "text"), PROBLEMS, ids=[problem["type"] for problem, _, _ in PROBLEMS]
+)
 def test_problem(problem, file, text, tmp_path, monkeypatch):
     monkeypatch.setattr(check_module, "TRIAL_SECONDS", 0.02)
     if file:
