@@ -1,4 +1,4 @@
-"""Start-up times, and then each command and Python entry point as a whole process.
+"""Each command and Python entry point as a whole process, and then the start-up times.
 
 python benchmarks/interfaces.py [start-up] [a part of a job's name] ...
 """
@@ -91,8 +91,6 @@ def time_job(job, size):
 
 def main(chosen):
     one_core()
-    if not chosen or "start-up" in chosen:
-        start_up()
     print("| Job | Size | Cold | Command | First call | Second call | MB |\n" + "|---" * 7 + "|")
     for job in JOBS:
         if not chosen or any(part in job.name for part in chosen):
@@ -100,6 +98,9 @@ def main(chosen):
                 for size in job.sizes:
                     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
                         time_job(job, size)
+    # Last, because a child's peak memory is never less than its parent's.
+    if not chosen or "start-up" in chosen:
+        start_up()
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Digests of code together with all that it reads, so that nothing stale is ever reused."""
 
 import contextlib
+import dis
 import enum
 import functools
 import hashlib
 import sys
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,17 +51,24 @@ def overloads_of(function: FunctionType) -> list[Any]:
     return [each for each in found if "register_jitable" not in each.__code__.co_qualname]
 
 
+class Code(NamedTuple):
+    digest: str  # the same wherever the code stands
+    names: tuple[str, ...]  # of globals and of attributes
+    globals: tuple[str, ...]
+
+
 @functools.lru_cache(maxsize=4096)
-def read_code(code: CodeType) -> tuple[str, tuple[str, ...]]:
-    """A digest of bytecode that ignores where it stands, and the names it mentions."""
+def read_code(code: CodeType) -> Code:
     names, constants = set(code.co_names), []
+    loaded = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            constant, inner_names = read_code(constant)
+            constant, inner_names, inner_globals = read_code(constant)
             names.update(inner_names)
+            loaded.update(inner_globals)
         constants.append(sorted(map(repr, constant)) if type(constant) is frozenset else constant)
     parts = code.co_code, code.co_names, code.co_varnames, code.co_freevars, code.co_argcount
-    return digest(parts, constants), tuple(sorted(names))
+    return Code(digest(parts, constants), tuple(sorted(names)), tuple(sorted(loaded)))
 
 
 def closure_of(function: FunctionType) -> dict[str, Any]:
@@ -134,12 +142,12 @@ class Fingerprints:
         return self._object(value)
 
     def _function(self, function: FunctionType) -> object:
-        code, names = read_code(function.__code__)
+        code, names, loaded = read_code(function.__code__)
         self.names.update(names)
         scope = function.__globals__
-        self._scopes.append((scope, names))
+        self._scopes.append((scope, loaded))
         self._functions.append(function)
-        reads = {name: scope[name] for name in names if name in scope} | closure_of(function)
+        reads = {name: scope[name] for name in loaded if name in scope} | closure_of(function)
         reads.pop("__class__", None)
         if not _in_framework(function):  # the framework's own are part of the cache's key
             reads["<overloads>"] = overloads_of(function)

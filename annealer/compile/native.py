@@ -97,8 +97,8 @@ class Compiler:
 
     def _fill(self, copy: FunctionType, function: Any) -> None:
         source = getattr(function, "py_func", function)
-        _, names = read_code(source.__code__)
-        for name in source.__globals__.keys() & names:
+        _, names, loaded = read_code(source.__code__)
+        for name in source.__globals__.keys() & loaded:
             copy.__globals__[name] = self._freeze(source.__globals__[name], names)
         captured = closure_of(source)
         for name, cell in zip(source.__code__.co_freevars, copy.__closure__ or (), strict=True):

@@ -88,6 +88,12 @@ def test_an_edit_to_a_method_or_a_closure_is_noticed(monkeypatch):
     assert view(Edited()).energy(1.0) == -1
 
 
+def test_a_global_that_only_shares_an_attributes_name_is_ignored(monkeypatch):
+    first = compiled(function := kernel(lambda array: array.size))
+    monkeypatch.setitem(globals(), "size", 3)
+    assert compiled(function) is first
+
+
 def test_an_edit_to_an_overload_is_noticed(tmp_path):
     script = (
         "import annealer, numba.extending\n"
