@@ -57,12 +57,12 @@ class Units:
         """
         strata = len(limits) - MAX_LANES
         offset, width, scale = rng.uniform(1e-12, 1 - 1e-12), 1 / strata, 0.5 / self.unit
-        stride = int(0.618 * strata) | 1  # which puts unlike strata side by side
-        for place in range(strata):
-            u = ((place * stride & strata - 1) + offset) * width
-            limit = acceptance.threshold(n, temperature, u) * scale
+        for stratum in range(strata):
+            limit = acceptance.threshold(n, temperature, (stratum + offset) * width) * scale
             if self.whole:
                 limit = np.floor(min(max(limit, self.lowest), -1.0 - self.lowest))
+            place = rng.integers(stratum + 1)  # shuffled, or neighbouring lanes would move alike
+            limits[stratum] = limits[place]
             limits[place] = limit
         # One entry skips its site. Without that, flips that are always taken go in lockstep.
         limits[rng.integers(strata)] = self.lowest
