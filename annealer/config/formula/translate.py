@@ -78,6 +78,8 @@ class Translator:
                     return self.named(name)
                 case ast.Subscript(ast.Name(name), index) if self.is_vector(name):
                     return self.part(f"_a{self.variables.index(name)}", index, node)
+                case ast.Subscript(ast.Name(name)):
+                    self.named(name)  # an unknown name has a better message
                 case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
                     return self.fill("(-{})" if isinstance(sign, ast.USub) else "{}", [operand])
                 case ast.UnaryOp(ast.Not(), operand):
@@ -167,7 +169,9 @@ class Translator:
         if name not in FUNCTIONS:
             if name in self.known_names():
                 raise InputError(f"calls '{name}', which is no function. Is a '*' missing?")
-            raise InputError(f"has the unknown function '{name:.60}'. {suggestion(name, FUNCTIONS)}")
+            raise InputError(
+                f"has the unknown function '{name:.60}'. {suggestion(name, FUNCTIONS)}"
+            )
         if name in ("min", "max") and len(arguments) > 1:
             return self.fill(_tournament(REDUCTIONS[name][1], len(arguments)), arguments)
         if len(arguments) != 1:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from annealer_problems.potential.settings import Potential
 
 if TYPE_CHECKING:
-    from annealer_problems.potential.optimize import minimize as minimize
+    from annealer_problems.potential.optimize import minimize
 
-__all__ = ["Potential"]
+__all__ = ["Potential", "minimize"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,8 +7,7 @@ import numpy as np
 
 from annealer import kernel
 from annealer_problems.potential.linking import Vector
-
-FAR = 1e100  # stands for no bound, and keeps the squares of differences finite
+from annealer_problems.potential.settings import FAR
 
 
 class Box(NamedTuple):
@@ -19,14 +18,10 @@ class Box(NamedTuple):
 
     @classmethod
     def of(cls, limits: Sequence[tuple[float, float]], start: Sequence[float] | None) -> "Box":
-        given = np.array(limits).T
-        centre = np.clip(np.zeros(len(limits)) if start is None else start, *given)
-        far = np.maximum(FAR, 2 * np.abs(centre))
-        low, high = np.maximum(given[0], -far), np.minimum(given[1], far)
-        bounded = (low > -far) & (high < far)
-        reach = 5 * np.maximum(1.0, np.abs(centre))
-        corner = np.where(bounded, low, np.maximum(low, centre - reach))
-        top = np.where(bounded, high, np.minimum(high, centre + reach))
+        low, high = np.clip(limits, -FAR, FAR).T.copy()
+        centre = np.clip(0.0 if start is None else start, low, high)
+        reach = np.where((low > -FAR) & (high < FAR), np.inf, 5 * np.maximum(1.0, np.abs(centre)))
+        corner, top = np.maximum(low, centre - reach), np.minimum(high, centre + reach)
         return cls(low, high, corner, top - corner)
 
     def draw(self, rng: np.random.Generator) -> Vector:
@@ -44,6 +39,19 @@ def clipped(box: Box, index: int, value: float) -> float:
     if value != value:
         return float(box.corner[index])
     return float(min(max(value, box.low[index]), box.high[index]))
+
+
+@kernel(allocates=False)
+def moved_within(box: Box, index: int, value: float, step: float) -> float:
+    """A step across a bound ends just short of it, unless it began close by.
+
+    Functions are often singular exactly there: x log x at 0, or two atoms in one corner.
+    """
+    if holds(box, index, value + step):
+        return value + step
+    bound = clipped(box, index, value + step)
+    close = abs(value - bound) < 1e-5 * box.width[index]
+    return bound if close else bound + 1e-6 * (value - bound)
 
 
 @kernel(allocates=False)

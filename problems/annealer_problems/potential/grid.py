@@ -4,14 +4,14 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annealer import Array, InputError, Problem, Rng, kernel
-from annealer_problems.potential.box import FAR
 from annealer_problems.potential.landscape import Landscape
+from annealer_problems.potential.settings import FAR
 
 Cell = NDArray[np.int64]  # an index along each axis
 
@@ -25,7 +25,7 @@ class Grid(Problem):
 
     name = "potential"
     preflight = False
-    reversible = True
+    reversible: ClassVar[bool] = True
 
     ticks: Array  # a row of coordinates for each axis
     values: Array  # flat, in C order

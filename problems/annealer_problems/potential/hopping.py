@@ -2,11 +2,12 @@
 
 import math
 from functools import cache
+from typing import ClassVar
 
 import numpy as np
 
 from annealer import Rng, Survey, compiled, kernel, time_left
-from annealer_problems.potential.box import Box, clipped
+from annealer_problems.potential.box import Box
 from annealer_problems.potential.landscape import Landscape
 from annealer_problems.potential.linking import Vector, address_of, call_address
 from annealer_problems.potential.search import rounds
@@ -27,7 +28,8 @@ class Hopping(Landscape):
 
     name = "potential"
     preflight = False
-    reversible = False
+    reversible: ClassVar[bool] = False
+    keeps_every_record: ClassVar[bool] = True
     plain_move = "step: 0.1"
 
     def model_post_init(self, context: object) -> None:
@@ -60,23 +62,22 @@ class Hopping(Landscape):
         return min(100_000 * size, max(3_000_000, 200 * size), 10**10 // size)
 
     def suggest_temperatures(self, survey: Survey) -> tuple[float, float]:
-        return self.temperatures(survey.state, survey.rng, survey.budget)
+        return self.temperatures(survey.state.x, survey.state.value[0], survey.rng, survey.budget)
 
     def temperatures(
-        self, state: State, rng: np.random.Generator, budget: int | None
+        self, start: Vector, value: float, rng: np.random.Generator, budget: int | None
     ) -> tuple[float, float]:
         """From the typical change over a short step. Evaluations may be costly, so few are made."""
         count = PROBES if budget is None else min(PROBES, int(SHARE_FOR_PROBES * budget))
         deadline = (1 - SHARE_FOR_PROBES) * time_left()
-        changes = []
-        for axis in rng.choice(np.flatnonzero(self.box.width).tolist() or [0], count):
+        axes, changes = np.flatnonzero(self.box.width).tolist() or [0], []
+        for pick, length in rng.random((count, 2)).tolist():
             if time_left() < deadline:
                 break
-            x = state.x.copy()
-            inwards = 1 if x[axis] < self.box.corner[axis] + self.box.width[axis] / 2 else -1
-            step = inwards * PROBE_LENGTH * self.box.width[axis] * (0.5 + rng.random())
-            x[axis] = clipped(self.box, axis, x[axis] + step)
-            if 1e-300 < (change := abs(self.value_at(x) - state.value[0])) < math.inf:
+            x, axis = start.copy(), axes[int(pick * len(axes))]
+            step = PROBE_LENGTH * self.box.width[axis] * (0.5 + length)
+            x[axis] += step if x[axis] + step <= self.box.high[axis] else -step
+            if 1e-300 < (change := abs(self.value_at(x) - value)) < math.inf:
                 changes.append(change)
         hot = sorted(changes)[len(changes) // 2] if changes else 1.0
         return float(hot), float(hot * COOLING)

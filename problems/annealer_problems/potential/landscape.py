@@ -1,6 +1,6 @@
 """What the problems of all the moves share: a point, its value, and how both are shown."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import InstanceOf
@@ -29,17 +29,17 @@ class Point(NamedTuple):
 class Landscape(Problem):
     """A move writes a point into `trial`, and passes its value from `propose` to `commit`."""
 
-    trace_observables = True
+    trace_observables: ClassVar[bool] = True
 
     function: InstanceOf[Objective]
     box: InstanceOf[Box]
-    start: InstanceOf[np.ndarray] | None  # type: ignore[type-arg]
+    start: InstanceOf[np.ndarray] | None
     window: tuple[float, float] | None  # what pictures show of an unbounded line
     sampling: bool = False
 
     @property
     def calls_python(self) -> bool:
-        return self.function.receiver is not None
+        return not (self.function.built_in or self.function.address)
 
     def value_at(self, x: Vector) -> float:
         return self.function.value(x, np.empty_like(x))
@@ -47,20 +47,20 @@ class Landscape(Problem):
     def new_state(self, x: Vector, value: float) -> Any:
         return Point(x, np.array([value]), x.copy(), x.copy())
 
-    def initial(self, rng: np.random.Generator) -> Point:
-        if (state := self.first_allowed(rng, MAX_STARTS)) is None:
+    def initial(self, rng: np.random.Generator) -> Any:
+        if (found := self.first_allowed(rng, MAX_STARTS)) is None:
             raise InputError(
                 f"The function is infinite at all of {MAX_STARTS:,} points that were tried. "
                 "Give a `start` where it is finite, or narrower `bounds`."
             )
-        return state
+        return self.new_state(*found)
 
-    def first_allowed(self, rng: np.random.Generator, tries: int) -> Point | None:
-        """The state at `start`, or else at the first random point with a finite value."""
+    def first_allowed(self, rng: np.random.Generator, tries: int) -> tuple[Vector, float] | None:
+        """`start`, or else the first random point where the function is finite, and its value."""
         for attempt in range(tries):
             x = self.box.draw(rng) if attempt or self.start is None else self.start.copy()
             if (value := self.value_at(x)) < np.inf:
-                return self.new_state(x, value)
+                return x, value
         return None
 
     @kernel
@@ -77,10 +77,13 @@ class Landscape(Problem):
     def running_energy(self, state: Point, total: float) -> float:
         return state.value[0]  # type: ignore[no-any-return]
 
+    def copy_state(self, state: Point) -> Point:
+        return state._make(array.copy() for array in state)
+
     def decode(self, state: Point) -> list[float]:
         return state.x.tolist()  # type: ignore[no-any-return]
 
-    def encode(self, solution: Any) -> Point:
+    def encode(self, solution: Any) -> Any:
         x = np.array(solution, dtype=np.float64, ndmin=1)
         if x.shape != self.box.low.shape:
             raise InputError(f"should be a list of {len(self.box.low)} numbers.")

@@ -125,11 +125,11 @@ def _call_python(typing_context: Any, handle: Any, x: Any, numbers: Any) -> Any:
     return types.float64(handle, x, numbers), generate
 
 
-@overload(call_address, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@overload(call_address, jit_options={"forceinline": True})
 def _compiled_call_address(address, arguments):  # type: ignore[no-untyped-def]
     return lambda address, arguments: _call_address(address, arguments)
 
 
-@overload(call_python)  # type: ignore[untyped-decorator]
+@overload(call_python)
 def _compiled_call_python(handle, x, numbers):  # type: ignore[no-untyped-def]
     return lambda handle, x, numbers: _call_python(handle, x, numbers)

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -20,46 +19,55 @@ from annealer_problems.potential.linking import (
 _EXAMPLE = np.zeros(1)
 
 
+@kernel(inline=True, allocates=False)
+def quartic(point: Vector) -> float:
+    """V(x) = x^4/4 + 7x^3/15 - 4x^2/5 - 4x/5 + 2."""
+    x = point[0]
+    return float((((x / 4 + 7 / 15) * x - 4 / 5) * x - 4 / 5) * x + 2)
+
+
 @dataclass
 class Objective:
     """The fields are what kernels read. They hold addresses, so a pickle makes them anew."""
 
-    address: int
+    built_in: bool  # V(x) is so cheap that it is compiled into the loop, which spares a call
+    address: int  # of machine code, which is given `extras` too
     extras: tuple[Any, ...]
+    handle: int  # of a Python function, where there is no address
     complaint: int
 
-    @classmethod
-    def of(cls, function: Callable[..., Any], args: tuple[Any, ...]) -> Self:
-        native = compiled(function) if hasattr(function, "__kernel__") else function
-        address = None
+    def __init__(self, function: Callable[..., Any], args: tuple[Any, ...]) -> None:
+        self.source = function, args
+        self.built_in, self.address, native = function is quartic, 0, function
+        if hasattr(function, "__kernel__") and not self.built_in:
+            native = compiled(function)
         if hasattr(native, "py_func") and all(map(_is_numeric, args)):
-            address = address_of(native, (_EXAMPLE, *args))
-        if address is not None:
-            objective = cls(address, args, _COMPLAINT.handle)
-            objective._keep(function, args, None)
-        else:
-            receiver = Receiver(_as_float(native, args))
-            objective = cls(_relay_address(), (receiver.handle,), _COMPLAINT.handle)
-            objective._keep(function, args, receiver)
-        return objective
-
-    def _keep(
-        self, function: Callable[..., Any], args: tuple[Any, ...], receiver: Receiver | None
-    ) -> None:
-        self.source, self.receiver = (function, args), receiver
+            self.address = address_of(native, (_EXAMPLE, *args)) or 0
+        self.extras = args if self.address else ()
+        self.receiver = Receiver(_as_float(native, args))
+        self.handle, self.complaint = self.receiver.handle, _COMPLAINT.handle
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Objective.of, self.source
+        return Objective, self.source
 
     @kernel
     def unchecked(self, scratch: Vector) -> float:
-        return call_address(self.address, (scratch, *self.extras))
+        if self.built_in:
+            return quartic(scratch)
+        if self.address:
+            return call_address(self.address, (scratch, *self.extras))
+        return call_python(self.handle, scratch, ())
 
     @kernel
     def value(self, x: Vector, scratch: Vector) -> float:
         """A number or +inf. The function gets `scratch`, since it may write to its argument."""
         for index in range(len(x)):
             scratch[index] = x[index]
+        return self.checked(x, scratch)
+
+    @kernel
+    def checked(self, x: Vector, scratch: Vector) -> float:
+        """The same, where `scratch` already holds x."""
         value = self.unchecked(scratch)
         if not value > -math.inf:
             call_python(self.complaint, x, (value,))
@@ -87,18 +95,6 @@ def _as_float(function: Callable[..., Any], args: tuple[Any, ...]) -> Callable[[
         raise InputError(f"The function must return one real number, not {value!r:.80}.")
 
     return call
-
-
-@kernel
-def _relay(x: Vector, handle: int) -> float:
-    return call_python(handle, x, ())
-
-
-@cache
-def _relay_address() -> int:
-    address = address_of(compiled(_relay), (_EXAMPLE, 0))
-    assert address is not None
-    return address
 
 
 def _complain(x: Vector, value: float) -> NoReturn:

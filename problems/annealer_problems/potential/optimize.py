@@ -5,7 +5,7 @@ import inspect
 import math
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 from pydantic import InstanceOf
@@ -15,7 +15,7 @@ from annealer import InputError, kernel, solve
 from annealer_problems.potential.hopping import Hopping
 from annealer_problems.potential.landscape import MAX_STARTS
 from annealer_problems.potential.linking import Receiver, Vector, call_python
-from annealer_problems.potential.search.rounds import DESCEND, State
+from annealer_problems.potential.search.rounds import DESCEND, State, has_finished_a_round
 from annealer_problems.potential.settings import Potential
 
 EVALUATIONS_PER_ITERATION = 3  # for each variable: about what dual_annealing spends
@@ -28,6 +28,7 @@ _MESSAGES = {
     "target": "The target was reached.",
     "callback": "The callback asked to stop.",
     "interrupted": "Interrupted.",
+    "infinite": "The function is infinite at every point that was tried.",
 }
 
 
@@ -40,18 +41,17 @@ class Tallied(Hopping):
 
     name = "potential"
     preflight = False
-    trace_observables = False
+    trace_observables: ClassVar[bool] = False
 
-    tally: InstanceOf[np.ndarray]  # type: ignore[type-arg]
-    lowest: InstanceOf[np.ndarray]  # type: ignore[type-arg]
+    tally: InstanceOf[np.ndarray]
+    lowest: InstanceOf[np.ndarray]
     callback_handle: int
-    opening: list[Any]
 
     def initial(self, rng: np.random.Generator) -> State:
-        return self.opening[0]
+        return self.new_state(self.lowest.copy(), self.tally[LOWEST])
 
     @kernel
-    def energy(self, state: State) -> float:
+    def energy(self, state: Any) -> float:
         """The function gave this value for this very x. Asking again would cost the budget."""
         return state.value[0]  # type: ignore[no-any-return]
 
@@ -106,7 +106,8 @@ def minimize(
     returning True. So do a value of at most `target`, and `time` seconds.
     """
     began = perf_counter()
-    _refuse(unknown)
+    for name in unknown:
+        _refuse(name)
     if rng is not None and seed is not None:
         raise InputError("is another name for `rng`. Give one of them.", key="seed")
     generator = np.random.default_rng(seed if rng is None else rng)
@@ -114,36 +115,29 @@ def minimize(
     problem = _problem(func, bounds, args, x0, receiver)
     budget = _budget(problem, maxfun, maxiter, time)
     try:
-        reason = _search(problem, generator, budget, target, time and began + time)
+        reason, success = _search(problem, generator, budget, target, time and began + time)
     except _Stop:
-        reason = "callback"
-    calls, found = int(problem.tally[CALLS]), problem.tally[LOWEST] < math.inf
-    success = (
-        found and reason != "interrupted" and (target is None or problem.tally[LOWEST] <= target)
-    )
-    return OptimizeResult(
-        x=problem.lowest,
-        fun=float(problem.tally[LOWEST]),
-        success=bool(success),
-        status=int(not success),
-        message=[_MESSAGES[reason] if found else "The function is infinite at every point tried."],
-        nfev=calls,
-        njev=0,
-        nhev=0,
-        nit=math.ceil(calls / (EVALUATIONS_PER_ITERATION * len(problem.lowest))),
-    )
+        reason, success = "callback", False
+    calls = int(problem.tally[CALLS])
+    fields = {
+        "x": problem.lowest,
+        "fun": float(problem.tally[LOWEST]),
+        "success": success,
+        "status": int(not success),
+        "message": [_MESSAGES[reason]],
+        "nfev": calls,
+        "njev": 0,
+        "nhev": 0,
+        "nit": math.ceil(calls / (EVALUATIONS_PER_ITERATION * len(problem.lowest))),
+    }
+    return OptimizeResult(fields)
 
 
-def _refuse(unknown: dict[str, Any]) -> None:
-    known = (
-        [name for name in inspect.signature(minimize).parameters if name != "unknown"]
-        if unknown
-        else []
-    )
-    for name in unknown:
-        near = difflib.get_close_matches(name, known, n=1, cutoff=0.7)
-        hint = f"Did you mean '{near[0]}'?" if near else f"It takes {', '.join(known)}."
-        raise TypeError(f"minimize() has no argument '{name}'. {hint}")
+def _refuse(name: str) -> NoReturn:
+    *known, _ = inspect.signature(minimize).parameters
+    near = difflib.get_close_matches(name, known, n=1, cutoff=0.7)
+    hint = f"Did you mean '{near[0]}'?" if near else f"It takes {', '.join(known)}."
+    raise TypeError(f"minimize() has no argument '{name}'. {hint}")
 
 
 def _reporter(callback: Callable[[Vector, float, int], object]) -> Callable[..., float]:
@@ -171,7 +165,6 @@ def _problem(func: Any, bounds: Any, args: Any, x0: Any, receiver: Receiver | No
         tally=np.array([0.0, math.inf, math.inf]),
         lowest=parts["box"].corner.copy(),
         callback_handle=receiver.handle if receiver else 0,
-        opening=[],
     )
 
 
@@ -187,7 +180,8 @@ def _budget(
     budget = min(maxfun or math.inf, (maxiter or math.inf) * iteration)
     if budget < math.inf:
         return int(budget)
-    return None if time else 1000 * iteration * (1 if problem.calls_python else COMPILED_BONUS)
+    usual = 10_000 + 1000 * iteration
+    return None if time else usual * (1 if problem.calls_python else COMPILED_BONUS)
 
 
 def _search(
@@ -196,14 +190,13 @@ def _search(
     budget: int | None,
     target: float | None,
     deadline: float | None,
-) -> str:
-    """Spend the budget, and tell why the search ended."""
-    state = problem.first_allowed(rng, min(budget or MAX_STARTS, MAX_STARTS))
-    if state is None:
-        return "steps"
-    problem.opening.append(state)
-    hot, cold = problem.temperatures(state, rng, budget)
-    return solve(
+) -> tuple[str, bool]:
+    """Spend the budget. Tell why the search ended, and whether it did what was asked."""
+    found = problem.first_allowed(rng, min(budget or MAX_STARTS, MAX_STARTS))
+    if found is None:
+        return "infinite", False
+    hot, cold = problem.temperatures(*found, rng, budget)
+    result = solve(
         problem,
         schedule={"type": "geometric", "start": hot, "end": cold},
         stop={
@@ -214,4 +207,7 @@ def _search(
         seed=int(rng.integers(2**63)),
         workers=1,
         progress=False,
-    ).stop_reason
+    )
+    reason = result.stop_reason
+    polished = reason != "interrupted" and has_finished_a_round(result.final_state)
+    return reason, polished if target is None else bool(problem.tally[LOWEST] <= target)

@@ -6,15 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from annealer import Result
-from annealer_problems.potential.box import FAR
 from annealer_problems.potential.landscape import Landscape
 from annealer_problems.potential.linking import Vector
+from annealer_problems.potential.settings import FAR
 
 LINE_POINTS, MAP_POINTS = 600, 120  # along an axis
-
-_PATH = {"color": "C1", "linewidth": 0.6, "marker": ".", "markersize": 4, "label": "path"}
-_END = {"color": "C3", "edgecolors": "white", "linewidths": 0.6, "zorder": 3}
-_BEST = {"marker": "*", "s": 170, "color": "gold", "edgecolors": "black", "zorder": 4}
 
 
 def draw(problem: Landscape, best: Vector, result: Result | None, axes: Axes) -> None:
@@ -34,9 +30,11 @@ def draw(problem: Landscape, best: Vector, result: Result | None, axes: Axes) ->
         else:
             _draw_map(problem, low, high, axes)
     if result is not None:
-        axes.plot(*path.T, **_PATH)
+        axes.plot(*path.T, ".-", color="C1", linewidth=0.6, markersize=4, label="path")
         _draw_ends(ends, high - low, axes)
-    axes.scatter(*best.T, label="best", **_BEST)
+    axes.plot(
+        *best.T, "*", color="gold", markeredgecolor="k", markersize=12, zorder=4, label="best"
+    )
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=3, frameon=False)
 
 
@@ -83,7 +81,9 @@ def _draw_ends(ends: Vector, extent: Vector, axes: Axes) -> None:
     )
     _, first, counts = np.unique(spots, axis=0, return_index=True, return_counts=True)
     label = "end" if len(ends) == 1 else f"ends of {len(ends):,} runs"
-    axes.scatter(*ends[first].T, s=40 + 400 * (counts - 1) / len(ends), label=label, **_END)
+    across, up = ends[first].T
+    areas = 40 + 500 * (counts - 1) / len(ends)
+    axes.scatter(across, up, areas, color="C3", edgecolors="white", zorder=3, label=label)
     for spot in np.argsort(-counts)[:8]:
         if counts[spot] > 1:
             axes.annotate(

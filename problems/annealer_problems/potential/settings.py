@@ -11,9 +11,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from annealer import InputError, Problem, Purpose, formula
 
-QUARTIC = "(((x/4 + 7/15)*x - 4/5)*x - 4/5)*x + 2"  # x^4/4 + 7x^3/15 - 4x^2/5 - 4x/5 + 2
 QUARTIC_WINDOW = (-3.0, 2.0)  # both wells, for the grid and for pictures
 MAX_DIMENSIONS = 100_000
+FAR = 1e100  # stands for no bound, and keeps the squares of differences finite
 
 
 def _listed(value: Any) -> Any:
@@ -66,8 +66,10 @@ class Potential(Problem):
                 raise InputError(
                     f"has [{low}, {high}], which holds no point.", key=("bounds", index)
                 )
+            if any(FAR <= abs(end) < math.inf for end in (low, high)):
+                raise InputError(f"must be within +-{FAR:g}, or else null.", key=("bounds", index))
         for index, (value, (low, high)) in enumerate(zip(self.start or (), limits, strict=False)):
-            if not low <= value <= high:
+            if not max(low, -FAR) <= value <= min(high, FAR):
                 raise InputError(f"is {value}, outside [{low}, {high}].", key=("start", index))
         return self
 
@@ -114,19 +116,19 @@ class Potential(Problem):
     def parts(self) -> dict[str, Any]:
         """The fields that the problems of all the moves have."""
         from annealer_problems.potential.box import Box
-        from annealer_problems.potential.objective import Objective
+        from annealer_problems.potential.objective import Objective, quartic
 
         limits = self.limits()
+        function: Callable[..., Any] = self.function or quartic
         try:
-            function = self.function or formula(
-                QUARTIC if self.expression is None else self.expression, ["x"], length=len(limits)
-            )
+            if self.expression is not None:
+                function = formula(self.expression, ["x"], length=len(limits))
         except InputError as error:
             raise InputError(error.message, key="expression") from None
         start = self.start or ([0.0] if self.is_quartic and not self.bounds else None)
         box = Box.of(limits, start)
         return {
-            "function": Objective.of(function, self.args),
+            "function": Objective(function, self.args),
             "box": box,
             "start": None if start is None else np.array(start),
             "window": QUARTIC_WINDOW if self.is_quartic and not self.bounds else None,

@@ -5,6 +5,7 @@ and drawing it again would thin them out next to it.
 """
 
 import math
+from typing import ClassVar
 
 from annealer import Rng, kernel
 from annealer_problems.potential.box import holds, jump
@@ -14,15 +15,18 @@ REFUSED = math.inf, math.inf
 
 
 class Symmetric(Landscape):
-    reversible = True
+    reversible: ClassVar[bool] = True
     uses_scale = True
 
     @kernel
+    def place(self, state: Point, index: int, coordinate: float) -> bool:
+        """Set one coordinate of the trial, and tell whether it is within its bounds."""
+        state.trial[index] = state.scratch[index] = coordinate
+        return holds(self.box, index, coordinate)
+
+    @kernel
     def judge(self, state: Point) -> tuple[float, float]:
-        for index in range(len(state.x)):
-            if not holds(self.box, index, state.trial[index]):
-                return REFUSED
-        value = self.function.value(state.trial, state.scratch)
+        value = self.function.checked(state.trial, state.scratch)
         return value - state.value[0], value
 
     def suggest_steps(self) -> int:
@@ -40,7 +44,9 @@ class UniformStep(Symmetric):
     @kernel
     def propose(self, state: Point, rng: Rng, scale: float) -> tuple[float, float]:
         for index in range(len(state.x)):
-            state.trial[index] = state.x[index] + self.step * scale * (2.0 * rng.random() - 1.0)
+            step = self.step * scale * (2.0 * rng.random() - 1.0)
+            if not self.place(state, index, state.x[index] + step):
+                return REFUSED
         return self.judge(state)
 
 
@@ -53,7 +59,7 @@ class Jump(Symmetric):
     @kernel
     def propose(self, state: Point, rng: Rng, scale: float) -> tuple[float, float]:
         for index in range(len(state.x)):
-            state.trial[index] = state.x[index]
+            self.place(state, index, state.x[index])
         chosen = rng.integers(len(state.x))
-        state.trial[chosen] += self.box.width[chosen] * scale * jump(rng.random())
-        return self.judge(state)
+        step = self.box.width[chosen] * scale * jump(rng.random())
+        return self.judge(state) if self.place(state, chosen, state.x[chosen] + step) else REFUSED

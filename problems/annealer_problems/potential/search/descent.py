@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from annealer import kernel
-from annealer_problems.potential.box import Box, clipped
+from annealer_problems.potential.box import Box, clipped, moved_within
 from annealer_problems.potential.linking import Vector
 from annealer_problems.potential.search.tools import (
     Notes,
@@ -165,7 +165,7 @@ def _begin_line(descent: Descent, box: Box, trial: Vector) -> bool:
 def _place_on_line(descent: Descent, box: Box, length: float, trial: Vector) -> None:
     for axis in range(len(trial)):
         step = length * descent.direction[axis] * box.width[axis]
-        trial[axis] = clipped(box, axis, descent.x[axis] + step)
+        trial[axis] = moved_within(box, axis, descent.x[axis], step)
 
 
 @kernel(allocates=False)

@@ -29,9 +29,10 @@ SCAN, EVOLVE, HOP, DESCEND, OFFER = range(5)  # phases; the first three are the 
 
 SCAN_LENGTH = 40  # evaluations for each variable, before the descent
 EVOLVE_LENGTH = 80
+MAX_FAVOUR = 4  # times the evaluations of a way that never won
 
 _NOTES = notes_type(
-    ("debts", "f8", 3),  # the evaluations that each way has spent in vain
+    ("debts", "f8", 3),  # the evaluations that each way has spent in vain, discounted for its wins
     ("wins", "f8", 3),
     ("descent", descent.NOTES),
     ("evolution", evolution.NOTES),
@@ -71,6 +72,10 @@ def new_state(x: Vector, value: float) -> State:
         notes["debts"][0, EVOLVE] = math.inf
     rows = np.zeros((2 + descent.ROWS + evolution.rows_for(len(x)), len(x)))
     return State(x, np.array([value]), x.copy(), x.copy(), notes, supply, rows)
+
+
+def has_finished_a_round(state: State) -> bool:
+    return bool(state.notes[0]["first_record"] < math.inf)
 
 
 @kernel
@@ -140,11 +145,12 @@ def _settle(memory: Memory) -> None:
     notes = memory.notes
     if notes.first_record == math.inf:
         notes.first_record = notes.record
-    elif notes.record < notes.record_before - _rounding(memory):
-        notes.debts[notes.way] *= 0.5
+    # Creeping along a kink sets records too, but only a real gain is a win.
+    elif notes.record_before - notes.record > 2e-3 * (notes.first_record - notes.record):
         notes.wins[notes.way] += 1
+        notes.debts[notes.way] *= 0.5
     else:
-        notes.debts[notes.way] += notes.spent / (1 + min(notes.wins[notes.way], 3))
+        notes.debts[notes.way] += notes.spent / min(1 + notes.wins[notes.way], MAX_FAVOUR)
 
 
 @kernel(allocates=False)
