@@ -22,9 +22,12 @@ def load(path: str | Path) -> Result | Samples | Study:
 
     path = Path(path)
     folder = path if path.is_dir() else path.parent
-    if (folder / store.FILE).exists():
+    if path.is_dir():  # after --overwrite it may hold the files of two commands
+        found = [file for file in (folder / store.FILE, result_path(folder)) if file.exists()]
+        path = max(found, key=lambda file: file.stat().st_mtime, default=result_path(folder))
+    if path.name in (store.FILE, "study.json"):
         return study.load_study(folder)
-    return (load_samples if "points" in read_json(result_path(path)) else load_result)(path)
+    return (load_samples if "points" in read_json(path) else load_result)(path)
 
 
 def plot(result: Result | Samples | Study | str | Path, file: str | Path | None = None) -> Figure:

@@ -68,7 +68,7 @@ def _parse_assignment(assignment: str) -> tuple[str, Any]:
     key, equals, text = assignment.partition("=")
     if not (key and equals):
         raise InputError(f"--set takes KEY=VALUE, not '{assignment}'.")
-    if key.rpartition(".")[2] in ("file", "start") and text and Path(text).exists():
+    if (key == "start" or key.endswith(".file")) and text and Path(text).exists():
         return key, Path(text).absolute()  # typed from here, not from the run file's folder
     try:
         return key, parse(text)[0]

@@ -19,9 +19,16 @@ from annealer.plugins.registry import problem_for_file
 Source = Problem | Mapping[str, Any] | str | Path
 Model = TypeVar("Model", bound=Settings)
 
-_KEYS_OF_COMMANDS = {"temperatures": "sample", "every_start": "converge"} | dict.fromkeys(
-    ("variants", "grid", "instances", "judge", "success"), "compare"
-)
+_KEYS_OF_COMMANDS = {
+    key: command
+    for command, keys in {
+        "solve": "schedule runs replicas",
+        "sample": "temperatures chains burn_in exchange thin draws",
+        "compare": "variants grid instances judge success",
+        "converge": "every_start",
+    }.items()
+    for key in keys.split()
+}
 # What the Python functions take besides the keys of a file.
 _KEYWORDS = (*Stop.model_fields, "callback", "progress", "out", "resume", "overwrite", "scheduler")
 
@@ -80,7 +87,8 @@ class Document:
                 elif key in _KEYS_OF_COMMANDS:
                     hint = f"It belongs to `annealer {_KEYS_OF_COMMANDS[key]}`."
                 elif not self.file:
-                    hint = suggestion(key, [*model.setting_names(), *_KEYWORDS])
+                    near = suggestion(key, [*model.setting_names(), *_KEYWORDS])
+                    hint = near if near.startswith("Did you") else hint
                 raise InputError(f"is not a setting here. {hint}", key=(key,))
             return model(**self.data)
 

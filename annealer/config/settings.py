@@ -7,6 +7,11 @@ import pydantic
 
 from annealer.errors import InputError, suggestion
 
+_PLAIN_WORDS = {
+    "model_type": "should be a mapping of keys and values",
+    "int_parsing_size": "should be below 1e18",
+}
+
 
 class Settings(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
@@ -61,6 +66,10 @@ class Settings(pydantic.BaseModel):
             return cause if cause.file else InputError(cause.message, key=(*key, *cause.key))
         if cause is not None and fault["type"] == "value_error":
             return InputError(str(cause), key=key)
+        if fault["type"] in _PLAIN_WORDS:
+            return InputError(
+                f"{_PLAIN_WORDS[fault['type']]}, not {fault['input']!r:.60}.", key=key
+            )
         # In a union each member fails, under a label that means nothing to the user.
         key = (*key[:1], *(part for part in key[1:] if isinstance(part, int)))
         wanted = [

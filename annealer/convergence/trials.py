@@ -46,7 +46,7 @@ class Trials(Search):
     def begin(self, run: int, replica: int) -> Walk:
         rng = stream(self.seed, run, replica)
         start = np.searchsorted(self.start_bounds, rng.random() * self.start_bounds[-1], "right")
-        return self._walk_from(self.problem.copy_state(self.landscape.states[start]), rng)
+        return self.walk_from(self.problem.copy_state(self.landscape.states[start]), rng)
 
     def take_turn(self, job: Job, end: int, seconds: float) -> tuple[Job, int, list[int]]:
         """Work on the runs from this job's up to `end`: the next job, and the final states."""

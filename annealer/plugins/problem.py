@@ -15,6 +15,7 @@ from annealer.compile.states import arrays_in
 from annealer.errors import InputError
 from annealer.plugins.observables import Observables
 from annealer.plugins.plugin import Plugin
+from annealer.plugins.solutions import shaped_like
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -139,13 +140,7 @@ class Problem(Observables, Plugin):
         """The state for a solution: the inverse of `decode`, for warm starts and saved results."""
         if self.defines("decode"):
             raise InputError(f"'{self.name}' has no `encode` method to make a state of a solution.")
-        example = self.initial(np.random.default_rng(0))
-        if not isinstance(example, np.ndarray):
-            return copy.deepcopy(solution)
-        state = np.array(solution, dtype=example.dtype)
-        if state.shape != example.shape:
-            raise InputError(f"should have the shape {example.shape}, not {state.shape}.")
-        return state
+        return shaped_like(self.initial(np.random.default_rng(0)), solution)
 
     def violation(self, state: Any) -> str | None:
         """The constraint that a state breaks, in words, where the energy only penalises it."""

@@ -62,7 +62,7 @@ class Search:
             preflight(problem, self.example, self.max_steps, settings.interpret)
         self.schedule = settings.schedule.calibrate(self._temperatures)
         self.budget = self._budget()
-        self._first = [self._walk_from(*opening)]
+        self._first = [self.walk_from(*opening)]
         self.warm_up()
 
     def warm_up(self) -> None:
@@ -191,9 +191,10 @@ class Search:
     def begin(self, run: int, replica: int) -> Walk:
         """A walk at its start."""
         ready = (run, replica) == (0, 0) and self._first
-        return self._first.pop() if ready else self._walk_from(*self._opening(run, replica))
+        return self._first.pop() if ready else self.walk_from(*self._opening(run, replica))
 
-    def _walk_from(self, state: Any, rng: np.random.Generator) -> Walk:
+    def walk_from(self, state: Any, rng: np.random.Generator) -> Walk:
+        """A walk at a given state."""
         stop = self.settings.stop
         status = Status(
             max_steps=NEVER if self.max_steps is None else min(self.max_steps, NEVER),

@@ -86,6 +86,17 @@ def test_a_warm_start_takes_a_solution_a_result_or_a_saved_one(tmp_path):
         annealer.solve(problem, start=[1, -1])
 
 
+def test_a_saved_solution_gets_its_sets_tuples_and_keys_back(tmp_path):
+    state = {3: ({1, 2}, np.arange(2)), (4, 5): [[0], [1]]}
+    functions = (lambda state: 0.0), (lambda state, rng: None), state
+    (tmp_path / "result.json").write_text(annealer.anneal(*functions, steps=0).to_json())
+    problem = annealer.anneal(*functions, steps=0).problem
+    np.testing.assert_equal(again := annealer.solve(problem, start=tmp_path, steps=0).state, state)
+    assert list(map(type, again[3])) == [set, np.ndarray]
+    with pytest.raises(annealer.InputError, match="start has 7 where a state has a dict"):
+        annealer.solve(problem, start=7)
+
+
 def test_a_start_that_the_problem_owns_is_not_overwritten():
     class FromField(CommitSpins):
         first: annealer.Array
