@@ -11,9 +11,11 @@ from dwave.samplers import SimulatedAnnealingSampler
 from harness import DATA
 from scipy import sparse
 
+import annealer
 from annealer_problems.ising import MaxCut, Qubo
 
 PEERS = {"openjij": openjij.SASampler(), "dwave": SimulatedAnnealingSampler()}
+SWEEPS = {100: 1, 1000: 3, 10_000: 6}  # and the seconds that a side spends on each count
 
 
 class Reads(NamedTuple):
@@ -21,10 +23,14 @@ class Reads(NamedTuple):
 
     energies: np.ndarray
     seconds: float
+    replicas: int = 1
+
+    def hits(self, energy):
+        return int(np.sum(self.energies <= energy + 1e-9 * abs(energy)))
 
     def time_to(self, energy):
         """Seconds to reach an energy with a probability of 99%."""
-        p = np.mean(self.energies <= energy + 1e-9 * abs(energy))
+        p = self.hits(energy) / len(self.energies)
         if p >= 0.99:
             return self.seconds
         return self.seconds * math.log(0.01) / math.log1p(-p) if p else math.inf
@@ -43,6 +49,15 @@ def instance(name):
     i, j, w = np.loadtxt(DATA / "qubo" / f"{name}.qubo", comments=("c", "p")).astype(np.int32).T
     matrix = sparse.csr_array((w, (i, j)), shape=(max(i.max(), j.max()) + 1,) * 2)
     return Qubo(matrix=matrix, maximize=True), dimod.BQM(-matrix.toarray(), "BINARY")
+
+
+def our_reads(problem, seconds, sweeps):
+    """Whole warm calls for about this long. They are not told the target, so none ends early."""
+    replicas = annealer.solve(problem, sweeps=1).config["replicas"]
+    energies, began = [], time.perf_counter()
+    while time.perf_counter() - began < seconds or len(energies) < 3:
+        energies.append(annealer.solve(problem, sweeps=sweeps, seed=len(energies)).energy)
+    return Reads(np.array(energies), (time.perf_counter() - began) / len(energies), replicas)
 
 
 def peer_reads(sampler, model, seconds, clock=time.perf_counter, **options):

@@ -12,10 +12,9 @@ from harness import ROOT, best_known, one_core
 
 one_core()
 
-from ising_peers import PEERS, instance, peer_reads
+from ising_peers import PEERS, SWEEPS, instance, peer_reads
 
-INSTANCES = "G1 G6 G11 G18 G22 G27 G43 G55 bqp500_1".split()
-SECONDS = {100: 1, 1000: 3, 10_000: 6}  # for each sweep count
+INSTANCES = "G1", "G6", "G11", "G18", "G22", "G27", "G43", "G55", "bqp500_1"
 
 
 def target(name, record):
@@ -23,7 +22,7 @@ def target(name, record):
     runs = [
         peer_reads(peer, model, seconds, time.process_time, num_sweeps=sweeps)
         for peer in PEERS.values()
-        for sweeps, seconds in SECONDS.items()
+        for sweeps, seconds in SWEEPS.items()
     ]
 
     def needed(value):

@@ -22,8 +22,8 @@ def sample(bqm, **options):
 
 @pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
 def test_reads_reach_the_ground_state(vartype):
-    bqm = dimod.generators.gnp_random_bqm(list("abcdefghij"), 0.6, vartype, random_state=1)
-    bqm.scale(-1, ignored_variables="abc")
+    bqm = dimod.BQM(np.triu(np.random.default_rng(0).integers(-3, 4, (10, 10))), vartype)
+    bqm.relabel_variables(dict(enumerate("jihgfedcba")))
     reads = sample(bqm)
     assert len(reads) == 8
     assert reads.vartype is bqm.vartype
@@ -33,7 +33,7 @@ def test_reads_reach_the_ground_state(vartype):
 
 
 def test_reads_are_independent_draws_at_the_last_beta():
-    bqm = dimod.BQM.from_ising(np.linspace(0.45, 0.55, 1000), {})
+    bqm = dimod.BQM.from_ising([0.5] * 1000, {})
     spins = sample(
         bqm, beta_range=(0.1, 1), num_sweeps=100, beta_schedule_type="linear"
     ).record.sample

@@ -69,14 +69,14 @@ def test_replicas_at_one_temperature_follow_gibbs(kind):
     """Free spins in a field, so that an acceptance rule that is too eager or too shy fails."""
     couplings = triangle(128, normal) * (1e-9 if kind == "dense" else 0)
     problem = Ising(graph=couplings, field=np.linspace(0.1, 2, 128))
-    schedule = {"type": "constant", "temperature": 1.5}
+    schedule = {"start": 1.5, "end": 1.5}
     energies = solve(problem, schedule=schedule, sweeps=20_000).trace.energy[10:]
     expected = -np.sum(problem.field * np.tanh(problem.field / 1.5))
     assert abs(energies.mean() - expected) < 4 * stats.sem(energies) < 2
 
 
 def test_a_ring_does_not_flip_in_lockstep(truth):
-    schedule = {"type": "constant", "temperature": 2.0}
+    schedule = {"start": 2.0, "end": 2.0}
     energies = solve(Ising(lattice=[6]), schedule=schedule, sweeps=100_000).trace.energy
     expected = 6 * truth.of_lattice([6]).observables(2.0)["energy_per_spin"]
     assert abs(energies.mean() - expected) < 4 * stats.sem(energies) < 0.6
