@@ -117,7 +117,7 @@ def tiny():
 
 def errors(studies=1000):
     """Identical variants on seeds of their own, so that every winner is a false one."""
-    for count, runs, success in ((2, 12, None), (2, 50, None), (2, 50, 0.6676), (5, 12, None)):
+    for count, runs, success in ((2, 12, None), (2, 50, None), (2, 50, 1.1167), (5, 12, None)):
         settings = {"steps": 500, "runs": runs, "judge": "final", "success": success, "workers": 1}
         winners = 0
         for first in range(0, studies * count, count):

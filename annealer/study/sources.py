@@ -1,10 +1,12 @@
 """Digests of the code, settings and files that runs depend on, so that none is served stale."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
-from annealer.compile.fingerprint import Fingerprints, digest, fingerprint
+from annealer.compile.fingerprint import Fingerprints, digest, fingerprint, in_library
 from annealer.plugins.plugin import Plugin
 from annealer.result.result import Result
 from annealer.study.plan import Entry
@@ -21,10 +23,15 @@ class _Snapshot(Fingerprints):
         self.stamps |= {path: _stamp(path) for path in map(Path, texts)}
 
     def _describe(self, value: Any, names: tuple[str, ...]) -> object:
-        if not isinstance(value, Path):
-            return super()._describe(value, names)
-        self.stamps[value] = _stamp(value)
-        return str(value) if value.is_dir() else "a file"
+        """Unlike the compile cache's digests, these must not depend on the state of a process."""
+        if isinstance(value, Path):
+            self.stamps[value] = _stamp(value)
+            return str(value) if value.is_dir() else "a file"
+        if _is_framework_function(value):  # which leads to its clock and caches
+            return value.__name__
+        if not in_library(type(value)) and "__reduce__" in vars(type(value)):
+            return self.of((type(value), value.__reduce__()))  # its makings, not its addresses
+        return super()._describe(value, names)
 
     def inputs(self) -> Iterable[Path]:
         """A file that the plugins have written to since is their log, not their data."""
@@ -58,6 +65,13 @@ class Sources:
         paths = list(snapshot.inputs())
         self._contents |= {path: fingerprint(path) for path in paths if path not in self._contents}
         return [self._contents[path] for path in paths]
+
+
+def _is_framework_function(value: Any) -> bool:
+    """One of its own, and not one that it made from a user's function or formula."""
+    if not isinstance(value, FunctionType) or not (value.__module__ or "").startswith("annealer."):
+        return False
+    return getattr(sys.modules.get(value.__module__), value.__name__, None) is value
 
 
 def _stamp(path: Path) -> object:

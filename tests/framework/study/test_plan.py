@@ -127,7 +127,9 @@ def test_results_on_different_data_are_not_ranked(tmp_path):
     ],
 )
 def test_bad_studies_are_refused_with_their_line(tmp_path, text, message):
-    (file := tmp_path / "study.yaml").write_text(f"problem: potential\n{text}\n")
+    (file := tmp_path / "study.yaml").write_text(
+        f"problem: {{type: ising, lattice: [4]}}\n{text}\n"
+    )
     with pytest.raises(InputError, match=re.escape(message)):
         annealer.compare(file, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()

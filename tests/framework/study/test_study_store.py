@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -210,3 +213,23 @@ def test_a_later_format_and_a_foreign_file_are_refused(tmp_path):
     (tmp_path / "runs.jsonl").write_bytes(b"\x80\x04[1]\n[]\n{}\n")
     with pytest.raises(InputError, match="holds no study"):
         annealer.load(tmp_path)
+
+
+def test_the_bundled_problems_have_the_same_digests_in_every_process(examples):
+    """An address or a cache in a digest would make a study start afresh each time."""
+    script = """
+from annealer.config.document import Document
+from annealer.study.plan import plan
+from annealer.study.sources import Sources
+
+general = {"type": "general", "probability": "min(1, exp(-delta / T))"}
+for source in "study-gamma.yaml", "study-glass.yaml", "study-tsp.yaml", "tsp.yaml":
+    entries = plan(Document.of(source, {"variants": {"a": {}, "b": {"acceptance": general}}}))
+    print(source, *map(Sources(entries).of_all, entries))
+"""
+
+    def digests(hash_seed):
+        options = {"cwd": examples, "env": os.environ | {"PYTHONHASHSEED": hash_seed}}
+        return subprocess.check_output([sys.executable, "-c", script], **options).splitlines()
+
+    assert digests("1") == digests("2")
