@@ -29,6 +29,7 @@ def add_measurement(block: Floats, count: int, values: Floats) -> None:
         block[DRAW, column], block[MEAN, column], block[SCATTER, column] = value, mean, scatter
 
 
+@np.errstate(all="ignore")  # an infinite energy is reported with the estimates
 def merge_pairs(rows: Floats, size: int) -> Floats:
     """Half as many blocks, of twice the size. An odd one at the end is dropped."""
     early, late = rows[:-1:2], rows[1::2]

@@ -1,7 +1,7 @@
 """The sampling loop: walk, measure, exchange. It runs both compiled and interpreted.
 
 A ladder is one walk without replica exchange, and with it one for each temperature, coldest
-first. In a round, the walk on each rung takes `thin` steps and is measured.
+first. In a round, the walk on each rung takes about `thin` steps and is measured.
 """
 
 import math
@@ -17,6 +17,8 @@ from annealer.compile.states import borrowed
 from annealer.run.status import RUNNING
 from annealer.run.walker import Walker
 from annealer.sampling.blocks import Floats, add_measurement
+
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Ladder(NamedTuple):
@@ -35,6 +37,7 @@ class Ladder(NamedTuple):
 
 class Plan(NamedTuple):
     thin: int  # steps in a round
+    staggered: bool  # whether some rounds end a step early
     max_steps: int
     first_round: int  # of the first block
     block_size: int
@@ -67,12 +70,12 @@ class Loop:
         round, rung = divmod(visits, rungs)
         block, count = divmod(round - plan.first_round, plan.block_size)
         while round < plan.pause and steps > 0:
-            if rung == 0 and rungs > 1 and statuses[ladder.walks[0]].step == round * plan.thin:
+            if rung == 0 and rungs > 1 and statuses[ladder.walks[0]].step == steps_in(plan, round):
                 exchange(ladder, statuses, rng, round % 2)
             state, status = states[ladder.walks[rung]], statuses[ladder.walks[rung]]
             leap = leap_factor(round) if plan.leaps else 1
             status.temperature, status.scale = ladder.temperatures[rung], ladder.scales[rung] * leap
-            goal = min((round + 1) * plan.thin, plan.max_steps)
+            goal = steps_in(plan, round + 1)
             step, accepted = status.step, status.accepted
             walker.walk(state, best, rng, status, min(goal, step + steps))
             steps -= status.step - step
@@ -92,6 +95,20 @@ class Loop:
                 if count == plan.block_size:
                     block, count = block + 1, 0
         return round * rungs + rung
+
+
+@kernel(inline=True)
+def steps_in(plan: Plan, rounds: int) -> int:
+    """The steps of each walk after this many rounds.
+
+    Where all moves are accepted, a reversible walk can have period 2: each spin flip changes the
+    parity. Measurements at an even distance would then see only half of the states. The golden
+    ratio makes half of the counts odd, among all rounds and among those kept as draws.
+    """
+    steps = rounds * plan.thin
+    if steps >= plan.max_steps:
+        return plan.max_steps
+    return steps - int(rounds * _GOLDEN) % 2 if plan.staggered else steps
 
 
 @kernel(inline=True)

@@ -152,7 +152,13 @@ class Sampler:
             if len(states) > 1:  # each length of a tuple is compiled anew, so few are used
                 states += states[:1] * (-len(states) % 8)
         plan = Plan(
-            self.thin, self.max_steps, chain.first_round, chain.block_size, self.tunes, pause
+            thin=self.thin,
+            staggered=self.grain == 1 < self.thin,
+            max_steps=self.max_steps,
+            first_round=chain.first_round,
+            block_size=chain.block_size,
+            leaps=self.tunes,
+            pause=pause,
         )
         with np.errstate(all="ignore"):  # as in compiled code; the walker catches NaN
             chain.visits = int(

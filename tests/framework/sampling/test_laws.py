@@ -109,6 +109,36 @@ def test_a_problems_own_sweep_is_used_in_whole_sweeps():
     assert follows_the_law(SweptRing(), samples.points[0])
 
 
+class FreeBits(annealer.Problem):
+    """Every flip is accepted, so the parity of the state is that of the step."""
+
+    size: int
+    reversible = True
+
+    def initial(self, rng):
+        return [0] * self.size
+
+    def energy(self, bits):
+        return 0.0
+
+    def move(self, bits, rng, scale):
+        bits[rng.integers(self.size)] ^= 1
+
+    def observable_names(self):
+        return ("blank",)
+
+    def observe(self, bits, values):
+        values[0] = not any(bits)
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_a_walk_of_period_two_is_measured_in_both_phases(size):
+    point = sampled(FreeBits(size=size), steps=4000, thin=1, draws=400).points[0]
+    blank = point.observables["blank"]
+    assert abs(blank.mean - 2.0**-size) < 4 * blank.error < 0.04
+    assert point.draws["blank"].mean() == pytest.approx(2.0**-size, abs=0.05)
+
+
 class Wells(annealer.Problem):
     """Two narrow wells. The start is in the one that holds a fifth of the mass at T = 1."""
 
