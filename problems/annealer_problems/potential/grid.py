@@ -30,13 +30,13 @@ class Grid(Problem):
     ticks: Array  # a row of coordinates for each axis
     values: Array  # flat, in C order
     reach: Array
-    start: Array | None
+    start: Array  # empty if none was given
 
     @classmethod
     def of(cls, landscape: Landscape, points: int | None, step: float | None) -> Self:
         low, high = landscape.box.low, landscape.box.high
-        if landscape.window is not None:
-            low, high = np.array(landscape.window)[:, None]
+        if len(landscape.window):
+            low, high = landscape.window[:, None]
         if not ((low > -FAR) & (low < high) & (high < FAR)).all():
             raise InputError("must give each variable a finite range for the grid.", key="bounds")
         points = points or max(2, min(DEFAULT_POINTS, int(DEFAULT_CELLS ** (1 / len(low)))))
@@ -52,7 +52,7 @@ class Grid(Problem):
         return cls(ticks=ticks, values=values, reach=reach, start=landscape.start)
 
     def initial(self, rng: np.random.Generator) -> Cell:
-        if self.start is not None and self.energy(cell := self.encode(self.start)) < math.inf:
+        if len(self.start) and self.energy(cell := self.encode(self.start)) < math.inf:
             return cell
         place = rng.choice(np.flatnonzero(self.values < math.inf))
         return np.array(np.unravel_index(place, [self.ticks.shape[1]] * len(self.ticks)))

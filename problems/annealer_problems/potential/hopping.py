@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from time import perf_counter
 from typing import ClassVar
 
 import numpy as np
@@ -62,17 +63,23 @@ class Hopping(Landscape):
         return min(100_000 * size, max(3_000_000, 200 * size), 10**10 // size)
 
     def suggest_temperatures(self, survey: Survey) -> tuple[float, float]:
-        return self.temperatures(survey.state.x, survey.state.value[0], survey.rng, survey.budget)
+        start = survey.state.x, survey.state.value[0]
+        return self.temperatures(*start, survey.rng, survey.budget, time_left())
 
     def temperatures(
-        self, start: Vector, value: float, rng: np.random.Generator, budget: int | None
+        self,
+        start: Vector,
+        value: float,
+        rng: np.random.Generator,
+        budget: int | None,
+        seconds: float,
     ) -> tuple[float, float]:
         """From the typical change over a short step. Evaluations may be costly, so few are made."""
         count = PROBES if budget is None else min(PROBES, int(SHARE_FOR_PROBES * budget))
-        deadline = (1 - SHARE_FOR_PROBES) * time_left()
+        deadline = perf_counter() + SHARE_FOR_PROBES * seconds
         axes, changes = np.flatnonzero(self.box.width).tolist() or [0], []
         for pick, length in rng.random((count, 2)).tolist():
-            if time_left() < deadline:
+            if perf_counter() > deadline:
                 break
             x, axis = start.copy(), axes[int(pick * len(axes))]
             step = PROBE_LENGTH * self.box.width[axis] * (0.5 + length)

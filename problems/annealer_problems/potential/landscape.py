@@ -33,8 +33,9 @@ class Landscape(Problem):
 
     function: InstanceOf[Objective]
     box: InstanceOf[Box]
-    start: InstanceOf[np.ndarray] | None
-    window: tuple[float, float] | None  # what pictures show of an unbounded line
+    # These two are empty where there is none. None would be another type, and compile anew.
+    start: InstanceOf[np.ndarray]
+    window: InstanceOf[np.ndarray]  # what the grid and pictures show of an unbounded line
     sampling: bool = False
 
     @property
@@ -58,7 +59,7 @@ class Landscape(Problem):
     def first_allowed(self, rng: np.random.Generator, tries: int) -> tuple[Vector, float] | None:
         """`start`, or else the first random point where the function is finite, and its value."""
         for attempt in range(tries):
-            x = self.box.draw(rng) if attempt or self.start is None else self.start.copy()
+            x = self.box.draw(rng) if attempt or not len(self.start) else self.start.copy()
             if (value := self.value_at(x)) < np.inf:
                 return x, value
         return None
@@ -78,7 +79,7 @@ class Landscape(Problem):
         return state.value[0]  # type: ignore[no-any-return]
 
     def copy_state(self, state: Point) -> Point:
-        return state._make(array.copy() for array in state)
+        return type(state)(*(array.copy() for array in state))
 
     def decode(self, state: Point) -> list[float]:
         return state.x.tolist()  # type: ignore[no-any-return]

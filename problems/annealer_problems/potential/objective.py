@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from annealer import InputError, compiled, kernel
+from annealer_problems.potential.box import Box
 from annealer_problems.potential.linking import (
     Receiver,
     Vector,
@@ -34,18 +36,18 @@ class Objective:
     address: int  # of machine code, which is given `extras` too
     extras: tuple[Any, ...]
     handle: int  # of a Python function, where there is no address
-    complaint: int
+    fallback: int  # the handle of `_not_a_number`
 
-    def __init__(self, function: Callable[..., Any], args: tuple[Any, ...]) -> None:
-        self.source = function, args
+    def __init__(self, function: Callable[..., Any], args: tuple[Any, ...], box: Box) -> None:
+        self.source = function, args, box
         self.built_in, self.address, native = function is quartic, 0, function
         if hasattr(function, "__kernel__") and not self.built_in:
             native = compiled(function)
         if hasattr(native, "py_func") and all(map(_is_numeric, args)):
             self.address = address_of(native, (_EXAMPLE, *args)) or 0
         self.extras = args if self.address else ()
-        self.receiver = Receiver(_as_float(native, args))
-        self.handle, self.complaint = self.receiver.handle, _COMPLAINT.handle
+        self.receivers = Receiver(_as_float(native, args)), Receiver(partial(_not_a_number, box))
+        self.handle, self.fallback = (receiver.handle for receiver in self.receivers)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Objective, self.source
@@ -69,9 +71,7 @@ class Objective:
     def checked(self, x: Vector, scratch: Vector) -> float:
         """The same, where `scratch` already holds x."""
         value = self.unchecked(scratch)
-        if not value > -math.inf:
-            call_python(self.complaint, x, (value,))
-        return value
+        return value if value > -math.inf else call_python(self.fallback, x, (value,))
 
     def over(self, points: Vector) -> Vector:
         """The values at each row, NaN included."""
@@ -97,12 +97,12 @@ def _as_float(function: Callable[..., Any], args: tuple[Any, ...]) -> Callable[[
     return call
 
 
-def _complain(x: Vector, value: float) -> NoReturn:
+def _not_a_number(box: Box, x: Vector, value: float) -> float:
+    """An error, except that a function such as x log x may be undefined on a bound itself."""
+    if math.isnan(value) and (((x == box.low) | (x == box.high)) & (box.width > 0)).any():
+        return math.inf
     shown = ", ".join(map(repr, x[:12].tolist())) + (", ..." if len(x) > 12 else "")
     raise InputError(
         f"The function is {'NaN' if math.isnan(value) else '-inf'} at x = [{shown}]. "
         "Keep x away from there with `bounds`, or give +inf where x is not allowed."
     )
-
-
-_COMPLAINT = Receiver(_complain)

@@ -130,7 +130,7 @@ def minimize(
         "nhev": 0,
         "nit": math.ceil(calls / (EVALUATIONS_PER_ITERATION * len(problem.lowest))),
     }
-    return OptimizeResult(fields)
+    return OptimizeResult(fields)  # type: ignore[call-arg]
 
 
 def _refuse(name: str) -> NoReturn:
@@ -195,7 +195,8 @@ def _search(
     found = problem.first_allowed(rng, min(budget or MAX_STARTS, MAX_STARTS))
     if found is None:
         return "infinite", False
-    hot, cold = problem.temperatures(*found, rng, budget)
+    seconds = deadline - perf_counter() if deadline else math.inf
+    hot, cold = problem.temperatures(*found, rng, budget, seconds)
     result = solve(
         problem,
         schedule={"type": "geometric", "start": hot, "end": cold},

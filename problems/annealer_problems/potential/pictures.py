@@ -42,7 +42,7 @@ def _window(problem: Landscape, points: Vector) -> tuple[Vector, Vector]:
     """The bounds where there are any, and else what was visited, with a margin."""
     box, low, high = problem.box, points.min(axis=0), points.max(axis=0)
     margin = np.maximum(0.15 * (high - low), 0.1 * box.width)
-    if problem.window is not None:
+    if len(problem.window):
         return np.minimum(low, problem.window[0]), np.maximum(high, problem.window[1])
     bounded = (box.low > -FAR) & (box.high < FAR)
     return (
@@ -76,15 +76,18 @@ def _draw_map(problem: Landscape, low: Vector, high: Vector, axes: Axes) -> None
 
 def _draw_ends(ends: Vector, extent: Vector, axes: Axes) -> None:
     """Runs that ended on one spot share a dot, and the commonest spots tell their counts."""
-    spots = np.round(
-        (ends[:, : len(extent)] - ends[0, : len(extent)]) / np.maximum(extent, 1e-300) * 40
-    )
-    _, first, counts = np.unique(spots, axis=0, return_index=True, return_counts=True)
+    first, counts = [], []
+    left, places = np.arange(len(ends)), ends[:, : len(extent)]
+    while len(left):
+        near = (np.abs(places[left] - places[left[0]]) <= extent / 50).all(axis=1)
+        first.append(left[0])
+        counts.append(near.sum())
+        left = left[~near]
     label = "end" if len(ends) == 1 else f"ends of {len(ends):,} runs"
     across, up = ends[first].T
-    areas = 40 + 500 * (counts - 1) / len(ends)
+    areas = 40 + 500 * (np.array(counts) - 1) / len(ends)
     axes.scatter(across, up, areas, color="C3", edgecolors="white", zorder=3, label=label)
-    for spot in np.argsort(-counts)[:8]:
+    for spot in np.argsort(counts)[-8:]:
         if counts[spot] > 1:
             axes.annotate(
                 f"{counts[spot]:,}",

@@ -128,10 +128,10 @@ class Potential(Problem):
         start = self.start or ([0.0] if self.is_quartic and not self.bounds else None)
         box = Box.of(limits, start)
         return {
-            "function": Objective(function, self.args),
+            "function": Objective(function, self.args, box),
             "box": box,
-            "start": None if start is None else np.array(start),
-            "window": QUARTIC_WINDOW if self.is_quartic and not self.bounds else None,
+            "start": np.array(start or []),
+            "window": np.array(QUARTIC_WINDOW if self.is_quartic and not self.bounds else []),
         }
 
     def build(self, purpose: Purpose) -> Problem:

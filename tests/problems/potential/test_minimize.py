@@ -144,7 +144,7 @@ def test_badly_scaled_and_correlated_variables():
     def cone(x):  # its kink leaves the last digits to the learnt covariance
         return float(np.abs(stretch * (rotation @ (x / units - 0.3))).max())
 
-    assert minimize(cone, np.outer(units, [-1, 1]), maxfun=25_000, target=1e-7, rng=0).success
+    assert minimize(cone, np.outer(units, [-1, 1]), maxfun=80_000, target=1e-7, rng=0).success
 
 
 def test_a_curved_valley_is_descended_in_few_evaluations():

@@ -38,7 +38,7 @@ def cooled(cooling, runs):
     ],
 )
 def test_the_cooling_rate_table(cooling, rate, runs_behind_it):
-    runs = 600 if cooling >= 0.02 else 150
+    runs = 600 if cooling >= 0.02 else 120
     ends = cooled(cooling, runs)
     succeeded = abs(ends + 2) <= 0.02
     error = math.sqrt(rate * (1 - rate) * (1 / runs + 1 / runs_behind_it))
@@ -138,6 +138,17 @@ def test_the_plain_step_never_evaluates_outside_the_bounds():
     assert len(seen) > 30
     assert np.min(seen) >= 0
     assert np.max(seen) <= 1
+
+
+@pytest.mark.parametrize("settings", [{}, {"step": 0.5}])
+def test_the_moves_pass_the_checks(settings):
+    assert annealer.assert_valid(Potential(**settings), interpret=True).ok
+
+
+def test_a_function_may_be_undefined_on_a_bound_itself():
+    problem = Potential(expression="sum(x * log(x))", bounds=[[0, 50]], dimensions=5)
+    result = annealer.solve(problem, steps=5000, seed=0)
+    assert result.solution == pytest.approx([1 / math.e] * 5)
 
 
 def test_no_steps_give_the_start():

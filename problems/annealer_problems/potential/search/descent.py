@@ -28,8 +28,8 @@ ROWS = 3 + 2 * PAIRS
 NOTES = notes_type(
     ("curvatures", "f8", PAIRS),  # step . change, for each pair
     ("weights", "f8", PAIRS),
-    floats="value bar early_value slope length best_length best_value probe_value probe_at",
-    integers="axis on_line central second_probe tries pairs iterations slow",
+    floats="value bar summit slope length best_length best_value probe_value probe_at",
+    integers="axis on_line central second_probe tries pairs iterations slow plunging",
 )
 
 
@@ -51,7 +51,7 @@ def arrays_in(rows: Vector) -> tuple[Vector, Vector, Vector, Vector, Vector]:
 def begin(descent: Descent, box: Box, x: Vector, value: float, bar: float, trial: Vector) -> None:
     """Descend from x. Only what gets below `bar` is polished to the last digit."""
     notes = descent.notes
-    notes.value, notes.bar = value, bar
+    notes.value, notes.summit, notes.bar, notes.plunging = value, value, bar, 1
     notes.central = notes.pairs = notes.iterations = notes.slow = 0
     notes.best_length = 0.0
     assign(descent.x, x)
@@ -204,10 +204,14 @@ def _end_line(descent: Descent, box: Box, trial: Vector) -> bool:
     assign(descent.x, trial)
     notes.value = notes.best_value
     notes.iterations += 1
-    if notes.iterations <= 3:  # the start itself may be astronomically high
-        notes.early_value = notes.value
+    # The start may be astronomically high, so heights are measured from where the plunge ended.
+    notes.plunging = notes.plunging and (
+        notes.iterations < 3 or gain > 0.3 * (notes.value - notes.bar)
+    )
+    if notes.plunging:
+        notes.summit = notes.value
     # The second term ends a descent that is only returning to the known minimum.
-    small = HOPELESS * (notes.value - notes.bar) + 1e-5 * (notes.early_value - notes.bar)
+    small = HOPELESS * (notes.value - notes.bar) + 3e-4 * (notes.summit - notes.bar)
     notes.slow = notes.slow + 1 if notes.value > notes.bar and gain < small else 0
     if notes.slow == 2 or notes.iterations > 200 + 20 * len(trial):
         return False

@@ -64,7 +64,7 @@ def new_state(x: Vector, value: float) -> State:
     """As if a hop had just led to x, so that the search begins with a descent."""
     notes, supply = np.zeros(1, _NOTES), np.zeros(2 * len(x) + 8)
     notes["value"], notes["drawn"] = value, len(supply)
-    notes["hop_length"] = 0.1
+    notes["hop_length"], notes["wins"][0, HOP] = 0.3, 1  # a hop needs many tries to win
     notes["phase"] = notes["way"] = HOP
     for name in ("lowest", "record", "record_before", "first_record"):
         notes[name] = math.inf
@@ -104,7 +104,7 @@ def _advance(state: State, box: Box) -> None:
         if not descent.take(polish, box, notes.value, trial):
             notes.phase = OFFER
             if notes.way == HOP:
-                _tune_hops(notes, state.value[0], polish.notes.early_value)
+                _tune_hops(memory, box, state, polish.notes.summit)
             assign(trial, memory.anchor)
     elif notes.phase == OFFER or not _explore(memory, population, box, trial):
         in_vain = notes.lowest == (notes.record_before if notes.way == SCAN else math.inf)
@@ -192,7 +192,14 @@ def _hop(memory: Memory, box: Box, x: Vector, trial: Vector) -> None:
 
 
 @kernel(allocates=False)
-def _tune_hops(notes: Notes, origin: float, summit: float) -> None:
+def _tune_hops(memory: Memory, box: Box, state: State, summit: float) -> None:
     """Lengthen the hops after one that fell back into its own basin, and else shorten them."""
-    fell_back = abs(notes.lowest - origin) <= 1e-3 * abs(summit - origin) + 1e-9 * abs(origin)
-    notes.hop_length = min(max(notes.hop_length * (1.5 if fell_back else 0.87), 1e-9), 2.0)
+    notes, origin, same_place = memory.notes, state.value[0], True
+    for axis in range(len(state.x)):
+        same_place &= (
+            abs(memory.anchor[axis] - state.x[axis]) <= 1e-3 * notes.hop_length * box.width[axis]
+        )
+    # Where the function has symmetries, the same minimum may be found in another place.
+    same_value = abs(notes.lowest - origin) <= 1e-3 * abs(summit - origin) + 1e-9 * abs(origin)
+    factor = 1.5 if same_place or same_value else 0.87  # one hop in four then falls back
+    notes.hop_length = min(max(notes.hop_length * factor, 1e-9), 2.0)
