@@ -85,14 +85,15 @@ def _unbalanced(pair: Imbalance) -> str:
     )
 
 
-def analyze(source: Any, *, hit: Any = (), **reading: Any) -> Analysis:
+def analyze(source: Any, *, hit: Any = None, **reading: Any) -> Analysis:
     """Classify a chain, and find its laws and times; with `hit`, the times to reach those states.
 
     `source` is a chain, a matrix, a graph, or a file, for which `reading` goes to `read_chain`.
     """
     chain = as_chain(source, **reading)
-    targets = hit if isinstance(hit, list | set) or hit == () else [hit]
-    hitting_times = chain.hitting_times(*targets) if targets else None
+    # A tuple is one label, such as a square of a board.
+    targets = list(hit) if isinstance(hit, list | set | range | np.ndarray) else [hit]
+    hitting_times = chain.hitting_times(*targets) if hit is not None and targets else None
     timed = len(chain) <= MAX_TIMED
     return Analysis(
         labels=list(chain.labels),

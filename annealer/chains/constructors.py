@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from annealer import files
-from annealer.chains.graphs import Graph, as_graph, as_law
+from annealer.chains.graphs import Graph, as_graph, as_law, reciprocals
 from annealer.chains.markov import MarkovChain
 from annealer.chains.matrices import dense, off_diagonal, rows_of, scale_rows, with_diagonal
 from annealer.errors import InputError
@@ -44,9 +44,10 @@ def random_walk(
 
 
 def walk_on(graph: Graph) -> MarkovChain:
-    stuck = graph.weights.sum(axis=1) == 0
+    totals = graph.weights @ np.ones(len(graph.labels))
+    stuck = totals == 0
     weights = graph.weights.tocsr() + sparse.diags_array(stuck.astype(float))
-    chain = MarkovChain(scale_rows(weights, 1 / weights.sum(axis=1)), graph.labels)
+    chain = MarkovChain(scale_rows(weights, reciprocals(totals, graph.labels)), graph.labels)
     if stuck.any():
         first = graph.labels[int(stuck.argmax())]
         chain.note(f"The walk stays at nodes with no way out: {stuck.sum():,}, such as {first}.")

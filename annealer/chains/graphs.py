@@ -1,6 +1,7 @@
 """Weighted digraphs, from whatever form they come in."""
 
 import os
+import re
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,8 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from annealer import files
-from annealer.chains.matrices import Floats, Labels, require_nonnegative, square_matrix
+from annealer.chains.matrices import Floats, Labels, require_nonnegative, square_matrix, unframed
 from annealer.errors import InputError
+
+PROBABILITY = re.compile(r"0?[.,]\d+|\d+/\d+")  # which is hardly the name of a node
 
 
 class Graph(NamedTuple):
@@ -31,8 +34,9 @@ def as_graph(
     elif isinstance(source, tuple):
         graph = _from_arrays(*source)
     else:
+        labels, source = unframed(source)
         matrix = sparse.coo_array(square_matrix(source))
-        graph = Graph(range(matrix.shape[0]), matrix)
+        graph = Graph(labels or range(matrix.shape[0]), matrix)
     edges = graph.weights
     if weight is None:
         edges.data = np.ones(edges.nnz)
@@ -58,6 +62,10 @@ def _graph(labels: Labels, sources: Any, targets: Any, weights: Any) -> Graph:
 
 def _from_file(path: Any, encoding: str) -> Graph:
     edges = files.read_edges(path, encoding)
+    # Only a matrix of two or three states has rows that pass for edges.
+    if len(edges.lines) <= 3 and (entry := next(filter(PROBABILITY.fullmatch, edges.labels), None)):
+        message = f"this looks like a matrix, not an edge list: {entry} would be a node."
+        raise InputError(message, file=path)
     if edges.weights is not None and edges.weights.min() < 0:
         bad = int(np.argmax(edges.weights < 0))
         message = f"a weight should be at least 0, not {edges.weights[bad]:g}."
@@ -96,6 +104,15 @@ def _from_arrays(*columns: Any) -> Graph:
     return _graph(range(size), arrays[0], arrays[1], arrays[2] if len(arrays) == 3 else None)
 
 
+def reciprocals(totals: Floats, labels: Labels) -> Floats:
+    """One over the total weight that leaves each node; 1 where none does."""
+    totals = np.where(totals > 0, totals, 1.0)
+    if (extreme := (totals < 1e-300) | (totals > 1e300)).any():
+        node = int(extreme.argmax())
+        raise InputError(f"the weights of node {labels[node]} sum to {totals[node]:g}. Scale them.")
+    return 1 / totals
+
+
 def find_state(labels: Labels, label: Hashable) -> int:
     """A label's place. Labels from files are text, and 7 finds '7'."""
     if isinstance(labels, range):
@@ -123,6 +140,7 @@ def as_law(weights: Any, labels: Labels, key: str) -> Floats:
         raise InputError("should be numbers, or a mapping from labels to them.", key=key) from None
     if law.shape != (len(labels),):
         raise InputError(f"should have {len(labels):,} numbers, not {law.size:,}.", key=key)
-    if not (law.min() >= 0 and 0 < law.sum() < np.inf):
+    if not (law.min() >= 0 and 0 < law.max() < np.inf):
         raise InputError("should be finite, at least 0, and not all 0.", key=key)
+    law = np.ldexp(law, -np.frexp(law.max())[1])  # exactly, so that the sum cannot overflow
     return law / float(law.sum())

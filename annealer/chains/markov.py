@@ -29,6 +29,7 @@ from annealer.chains.matrices import (
     rows_of,
     scale_rows,
     square_matrix,
+    unframed,
 )
 from annealer.chains.simulation import Simulator
 from annealer.chains.stationary import stationary_masses
@@ -65,14 +66,9 @@ class MarkovChain:
     def __init__(
         self, source: Any, labels: Iterable[Hashable] | None = None, *, weight: str = "weight"
     ) -> None:
-        own: Labels | None = None
         if isinstance(source, str | os.PathLike):
             raise InputError("is a path; `annealer.chains.read_chain` reads it.", key="source")
-        if is_networkx(source):
-            own, source = as_graph(source, weight=weight)
-        elif hasattr(source, "columns"):
-            own = list(source.columns)
-            source = source.loc[own] if set(source.index) == set(own) else source
+        own, source = as_graph(source, weight=weight) if is_networkx(source) else unframed(source)
         matrix = square_matrix(source)
         self.labels: Labels = _checked_labels(own if labels is None else labels, matrix.shape[0])
         self.matrix: Matrix

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import linalg
 
-from annealer.chains.graphs import as_graph, as_law
+from annealer.chains.graphs import as_graph, as_law, reciprocals
 from annealer.chains.markov import MarkovChain
 from annealer.chains.matrices import Floats, Labels, dense
 from annealer.errors import InputError
@@ -58,7 +58,7 @@ class _Surfer:
         self.incoming = self.links.T
         totals = np.asarray(self.links @ np.ones(size))
         self.dead_ends = np.flatnonzero(totals == 0)
-        self.per_weight = damping / np.where(totals > 0, totals, 1.0)
+        self.per_weight = damping * reciprocals(totals, self.labels)
         self.jump = np.full(size, 1 / size)
         if personalization is not None:
             self.jump = as_law(personalization, self.labels, "personalization")

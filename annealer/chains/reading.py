@@ -7,7 +7,7 @@ from typing import Any
 
 from annealer import files
 from annealer.chains.constructors import walk_on
-from annealer.chains.graphs import as_graph
+from annealer.chains.graphs import PROBABILITY, as_graph
 from annealer.chains.markov import MarkovChain
 from annealer.chains.matrices import BadRow, sum_to_one
 from annealer.errors import InputError
@@ -22,9 +22,9 @@ _WEIGHTS = files.Columns(
     },
     required=[("weight",)],
 )
-_EDGE_HEADER = re.compile(r"\W*(from|source)\W+(to|target)\b", re.IGNORECASE)
+# Two cells, and not the corner of a matrix, such as `from/to` or `From To,A,B`.
+_EDGE_HEADER = re.compile(r'\W*(?:from|source)"?([,;|\s])["\s]*(?:to|target)"?(?:\1|\s|$)', re.I)
 _BARE_NUMBERS = re.compile(r"[\d./eE,+ -]+\s*|[\d./eE+\s-]+")  # one row, or one column
-_PROBABILITY = re.compile(r"0?[.,]\d+|\d+/\d+")
 
 
 def read_chain(
@@ -48,10 +48,12 @@ def read_chain(
     try:
         return _read_matrix(path, encoding)
     except InputError as error:
-        is_square_csv = isinstance(error.__cause__, InputError) and _is_csv(path)
-        if layout is None and not is_square_csv and _is_edge_list(path, encoding):
-            return _read_edges(path, undirected, encoding)
-        raise
+        if layout is not None or not _is_edge_list(path, encoding):
+            raise
+        if isinstance(error.__cause__, InputError) and _is_csv(path):  # it is square, too
+            message = f"{error.message} If this is an edge list, put `from,to,weight` above it."
+            raise InputError(message, file=path, line=error.line) from None
+        return _read_edges(path, undirected, encoding)
 
 
 def as_chain(source: Any, **reading: Any) -> MarkovChain:
@@ -111,7 +113,7 @@ def _is_edge_list(path: FilePath, encoding: str) -> bool:
         edges = files.read_edges(path, encoding)
     except InputError:
         return False
-    if any(map(_PROBABILITY.fullmatch, edges.labels)):
+    if any(map(PROBABILITY.fullmatch, edges.labels)):
         return False
     is_bare_csv = edges.lines[0] == 1 and _is_csv(path)
     return not (is_bare_csv and set(edges.labels) <= {"0", "1"})

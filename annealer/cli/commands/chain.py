@@ -43,7 +43,7 @@ def analyze(
 
     chain = chains.read_chain(file, layout, undirected=undirected, encoding=encoding)
     _claim(chain, plot, out, overwrite)
-    analysis = chains.analyze(chain, hit=hit or ())
+    analysis = chains.analyze(chain, hit=hit)
     typer.echo(analysis.to_json() if as_json else repr(analysis))
     with options.saving():
         if out is not None:

@@ -69,6 +69,8 @@ def test_a_graph_keeps_its_labels_and_stays_sparse():
     [
         ("1/2,0,1/2\n1/4,3/4,0\n1/4,3/4,0\n", "bare.csv"),
         (";a;b;c\na;0,5;;0,5\nb;0,25;0,75;\nc;0,25;0,75;0\n", "german.csv"),
+        ("From \\ To,a,b,c\na,.5,0,.5\nb,.25,.75,0\nc,.25,.75,0\n", "corner.csv"),
+        ("from to,a,b,c\na,.5,0,.5\nb,.25,.75,0\nc,.25,.75,0\n", "corner.csv"),
         (".5 0 .5\n.25 .75 0\n.25 .75 0\n", "spaces.txt"),
         ("from,to,probability\n0,0,.5\n0,2,.5\n1,0,1/4\n1,1,3/4\n2,0,.25\n2,1,.75\n", "edges.csv"),
         ("0 0 2\n0 2 2\n1 0 1\n1 1 3\n2 0 10\n2 1 30\n", "counts.txt"),
@@ -85,7 +87,7 @@ def test_files_of_one_chain(write, text, name):
         ("0.5,0.5,0\n0,0.5,0.5\n", "truncated"),
         ("0,1,0\n0,0,1\n", "truncated"),
         ("0,1\n1,1\n", "chain.csv:2: the row of state 1 sums to 2"),
-        ("1,2,1\n2,1,1\n1,1,3\n", "chain.csv:1: the row of state 0 sums to 4"),
+        ("1,2,1\n2,1,1\n1,1,3\n", "chain.csv:1: the row of state 0 sums to 4.* edge list"),
         ("a,b,1\nb,c,0.5\nb,a,0.4\nc,a,1\n", "state b sums to 0.9"),
         ("a,b,1\nb,c,-1\nb,a,2\nc,a,1\n", "chain.csv:2: a weight should be at least 0"),
     ],
@@ -138,3 +140,36 @@ def test_pagerank_command(write, tmp_path):
     assert scores["b"] == pytest.approx(0.85 / (1 + 0.85 + 0.85**2))
     assert "\\x1b[31m" in run("pagerank", file, "--out", tmp_path / "out")
     assert len((tmp_path / "out/scores.csv").read_text().splitlines()) == 4
+
+
+def test_a_small_matrix_is_not_taken_for_edges(write):
+    chain = chains.read_chain(write("from/to,A,B\nA,0.5,0.5\nB,0.2,0.8\n"))
+    assert_allclose(chain.stationary, [2 / 7, 5 / 7])
+    with pytest.raises(InputError, match="looks like a matrix"):
+        chains.pagerank(write("0,1,0\n0,1/3,2/3\n1,0,0\n"))
+
+
+def test_weights_need_no_finite_sum():
+    assert_allclose(chains.metropolis([1.5e308, 0.5e308]).stationary, [0.75, 0.25])
+
+
+def test_a_frame_keeps_its_labels_and_its_rows_are_matched_to_them():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame([[0.2, 0.8], [0.5, 0.5]], index=[2, 1], columns=["1", "2"])
+    for chain in (MarkovChain(frame), chains.random_walk(frame)):
+        assert chain.labels == ["1", "2"]
+        assert_allclose(chain.stationary, [2 / 7, 5 / 7])
+    assert list(chains.pagerank(frame)) == ["1", "2"]
+    assert MarkovChain(pandas.DataFrame(np.eye(2), index=["x", "y"])).labels == ["x", "y"]
+
+
+@pytest.mark.parametrize("hit", [2, [2], np.array([2]), range(2, 3)])
+def test_targets_in_any_form(hit):
+    assert chains.analyze(np.eye(3)[[1, 2, 0]], hit=hit).hitting_times.tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize("build", [chains.pagerank, chains.random_walk])
+@pytest.mark.parametrize("weight", [1e-320, 1e308])
+def test_weights_at_the_ends_of_the_floats_give_no_nan(build, weight):
+    with pytest.raises(InputError, match="weights of node 0"):
+        build([[weight, weight], [1, 0]])
