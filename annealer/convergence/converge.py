@@ -25,7 +25,6 @@ from annealer.run.start import start_state
 
 log = logging.getLogger("annealer")
 
-DEFAULT_STEPS = 10_000
 EVERY_START_SECONDS = 20  # by `seconds_per_step`; beyond it only a few starts are followed
 MAX_SECONDS = 3600
 _FEW_STARTS = 7
@@ -77,8 +76,6 @@ def find_convergence(
     with document.blame():
         start_law = _start_law(settings, problem, landscape)
         trials = Trials(settings, problem, landscape, start_law)
-        if settings.stop.max_steps(1) is None and trials.schedule.total_steps() is None:
-            trials.max_steps = trials.budget = DEFAULT_STEPS
         steps = trials.budget or 0
         starts = _starts(settings, landscape, start_law, steps)
     claim_folder(folder, overwrite=overwrite)

@@ -11,21 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annealer import files
 from annealer.chains.matrices import Floats, Indices
 from annealer.convergence.exact import History
 from annealer.convergence.hypotheses import Hypothesis
 from annealer.convergence.trials import Fit
 from annealer.convergence.verdict import Verdict
 from annealer.report.summary import Rows, abridged, html_table, text_table
-from annealer.result.folder import claim_folder
-from annealer.result.store import to_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-FORMAT = 1
-_MAX_JSON_LAWS = 100_000  # numbers; laws.csv always has them all
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -89,29 +83,15 @@ class Convergence:
         return None if law is None else min(1.0, float(law @ self.optimal))
 
     def to_json(self) -> str:
-        derived = ("optimal_mass", "simulated_optimal_mass", "spread")
-        fields = {key: getattr(self, key) for key in ("verdict", "reason", *derived)} | vars(self)
-        fields["hypotheses"] = [hypothesis._asdict() for hypothesis in self.hypotheses]
-        fields["fit"] = self.fit and self.fit._asdict()
-        fields["history"] = self.history and self.history._asdict()
-        if self.laws is not None and self.laws.size > _MAX_JSON_LAWS:
-            fields["laws"] = None
-        return to_json({"format": FORMAT} | fields)
+        from annealer.convergence.store import convergence_json
+
+        return convergence_json(self)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write convergence.json, laws.csv and plot.png."""
-        claim_folder(folder := Path(folder), overwrite=overwrite)
-        files.write_atomic(folder / "convergence.json", self.to_json())
-        names = [s if isinstance(s, str) else to_json(s) for s in self.states]
-        laws = {"exact": self.law, "driver": self.simulated_law, "limit": self.limit}
-        columns = {"energy": self.energies} | {k: law for k, law in laws.items() if law is not None}
-        if self.laws is not None:
-            columns |= {
-                f"from {names[s]}": law for s, law in zip(self.starts, self.laws, strict=True)
-            }
-        rows = zip(names, *(column.tolist() for column in columns.values()), strict=True)
-        files.write_csv(folder / "laws.csv", ["state", *columns], rows)
-        self.plot(folder / "plot.png")
+        from annealer.convergence.store import save_convergence
+
+        save_convergence(self, Path(folder), overwrite)
 
     def plot(self, file: str | Path | None = None) -> Figure:
         """The exact law against log n, and the driver's beside it; saved if a file is given."""
@@ -136,7 +116,7 @@ class Convergence:
         if self.least_constant:
             # Rounded up, so that the constant which a user copies does converge.
             enough = Context(7, ROUND_CEILING).create_decimal(f"{self.least_constant:.15g}")
-            depth += f"; T = c / ln(n + 2) converges if c >= {enough:g}"
+            depth += f"; T = c / ln(n + 2) converges if c >= {float(enough):.7g}"
         known = {True: "yes", False: "no", None: "not known"}
         rows = [("verdict", self.verdict), ("reason", self.reason)]
         rows += [("assuming", text) for text in self.assumptions]

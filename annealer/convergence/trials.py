@@ -21,6 +21,7 @@ from annealer.run.pool import open_pool
 from annealer.run.search import Job, Search
 from annealer.run.walk import Walk
 
+DEFAULT_STEPS = 10_000
 LEVEL = 1e-4  # of the test: a right driver fails it this often
 _CELLS = 40
 _RESAMPLES = 39_999
@@ -34,6 +35,8 @@ class Trials(Search):
     ) -> None:
         self.landscape, self.start_bounds = landscape, np.cumsum(start_law)
         super().__init__(settings, problem, runs=2**17)  # for the shortest traces
+        if settings.stop.max_steps(1) is None and self.schedule.total_steps() is None:
+            self.max_steps = self.budget = DEFAULT_STEPS  # far fewer than a search is given
 
     @cached_property
     def engine(self) -> Engine:

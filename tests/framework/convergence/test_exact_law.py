@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import annealer
 from annealer import InputError, PluginError
+from annealer.convergence.store import load_convergence
 from annealer.convergence.trials import goodness_of_fit
 from annealer_problems.chain import Chain
 
@@ -204,3 +206,21 @@ def test_the_command(cli, examples, tmp_path):
     assert json.loads((tmp_path / "out/convergence.json").read_text()) == found
     assert (tmp_path / "out/laws.csv").read_text().splitlines()[1].startswith("'=a,1.0,")
     assert (tmp_path / "out/plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("proposal", ["uniform", np.eye(2)], ids=["finite depth", "infinite"])
+def test_a_saved_test_reads_back(proposal, tmp_path):
+    chain = Chain(costs=[0, 1], proposal=proposal)
+    found = annealer.converge(chain, steps=5, runs=20, workers=1, interpret=True, out=tmp_path)
+    loaded = load_convergence(tmp_path / "convergence.json")
+    assert (loaded.to_json(), repr(loaded)) == (found.to_json(), repr(found))
+    assert len(loaded.plot().axes) == 3
+
+
+def test_the_first_format_is_still_read(tmp_path):
+    saved = Path(__file__).parents[2] / "fixtures/converge-1/convergence.json"
+    loaded = load_convergence(saved)
+    assert (loaded.verdict, loaded.depth, loaded.steps) == ("converges", 2, 5)
+    (tmp_path / "cut.json").write_text(saved.read_text().replace('"energies"', '"gone"'))
+    with pytest.raises(InputError, match="damaged"):
+        load_convergence(tmp_path / "cut.json")
