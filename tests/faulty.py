@@ -179,7 +179,18 @@ class OutOfBounds(Bits):
         bits[site] += 0  # the bad line
 
 
+class SaysMaximize(Moved):
+    maximize: bool = True
+
+
+class CountsOnSelf(Bits):
+    def move(self, bits, rng, scale):
+        self.calls = 1
+
+
 QUICK = [
+    (SaysMaximize, "maximize", "minus the value"),
+    (CountsOnSelf, "calls", "cannot be set.*cached_property"),
     (ReturnsEnergy, "propose", "returns the energy, not the change"),
     (WrongSign, "propose", "sign is wrong"),
     (ForgetsCoupling, "propose", "wrong energy change"),

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from annealer.checks.findings import Doubt, Fault, Skip, raised
-from annealer.checks.preflight import require_signatures
+from annealer.checks.preflight import require_declarations
 from annealer.checks.reach import Reach
 from annealer.checks.report import Finding, Report, Speed
 from annealer.checks.rules import check_acceptance, check_schedule
 from annealer.checks.steps import Steps
+from annealer.compile.diagnosis import CompileError
 from annealer.config.document import Document, Source
 from annealer.config.run import RunSettings
 from annealer.errors import InputError, PluginError
@@ -110,7 +111,7 @@ class _Checks:
 
         def start() -> None:
             rungs.require_contract(problem)
-            require_signatures(problem)
+            require_declarations(problem)
             started.append(Steps(problem, self.seed, self.interpret))
 
         if not self.run(f"problem '{problem.name}'{remark}", problem, start):
@@ -164,6 +165,8 @@ def _finding(name: str, plugin: Plugin, check: Callable[[], object]) -> Finding:
         return Finding(name, "warning", str(doubt))
     except InputError:
         raise
+    except CompileError as error:  # whichever check first needs a kernel compiles it
+        return Finding("the kernels compile", "failed", str(error))
     except Exception as error:
         if isinstance(error, PluginError) and not isinstance(error, Fault):
             return Finding(name, "failed", str(error))

@@ -138,4 +138,8 @@ def show(value: Any, width: int = 240) -> str:
     """A value on one line, cut short."""
     with np.printoptions(linewidth=sys.maxsize, threshold=width // 4, legacy="1.25"):
         text = " ".join(repr(value).split())
+        if " at 0x" in text:  # an address says nothing, so tell what the objects hold
+            leaves = islice(_leaves(value, ""), width)
+            parts = (f"{path.lstrip('.')}={leaf!r}" for path, leaf in leaves if path)
+            text = " ".join(f"{type(value).__name__}({', '.join(parts)})".split())
     return text if len(text) <= width else f"{text[:width]}..."

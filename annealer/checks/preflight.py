@@ -37,7 +37,7 @@ _audited: dict[str, int] = {}  # steps, by the fingerprint of a compiled problem
 def preflight(problem: Problem, example: Any, budget: int | None, interpret: bool) -> None:
     """Raise a PluginError that names the method, if a few steps from a state show a fault."""
     deadline = clock.now() + min(MAX_SECONDS, SHARE_OF_TIME * clock.time_left())
-    require_signatures(problem)
+    require_declarations(problem)
     probe = Probe(problem, example, interpret)
     audit = Audit(probe)
     if not probe.native and (holds_objects(example) or problem.defines("copy_state")):
@@ -75,7 +75,10 @@ def audit_walk(audit: Audit, start: Point, steps: float, deadline: float) -> int
     return done
 
 
-def require_signatures(problem: Problem) -> None:
+def require_declarations(problem: Problem) -> None:
+    if getattr(problem, "maximize", None) is True and not problem.defines("objective"):
+        message = "is not enough: return minus the value from `energy`, and `-energy` from"
+        raise fault(problem, "maximize", f"{message} `objective(self, energy)`.")
     for method, arguments in _ARGUMENTS.items():
         if not problem.defines(method):
             continue

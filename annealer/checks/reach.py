@@ -64,7 +64,8 @@ class Reach:
                 if abs(seen - due) > (SIGMAS * math.sqrt(due) + 10 if due else 0):
                     message = (
                         f"does not match `{self.steps.probe.move}`, which made a move {seen:.0f} "
-                        f"times in {drawn.start.draws}, where {due:.0f} are due."
+                        f"times in {drawn.start.draws}, where {due:.0f} are due. Mend it, or "
+                        "delete it and `list_states`: only `converge` needs them."
                     )
                     moved = (listed.nodes | drawn.nodes)[key].state
                     raise fault(self.problem, "list_moves", message, state=state, moved=moved)

@@ -25,7 +25,8 @@ _CAUSES = {
     r"Unknown attribute '(\w+)' of type \w+_[0-9a-f]{24}\(": (
         "compiled code cannot see `{0}`. `self` has only numbers, numeric arrays, tuples of them, "
         "and methods marked @annealer.kernel. Check the spelling, mark the method, or turn the "
-        "data into an array in a cached_property."
+        "data into an array in a cached_property. Lists of unequal lengths become two: their "
+        "items in a row, and where each list starts."
     ),
     r"No definition for lowering \w+\(.*\)\.(\w+) = |Cannot resolve setattr.*\)\.(\w+) =": (
         "a kernel cannot assign to an attribute. Keep what changes in an array of the state."
@@ -50,11 +51,15 @@ _CAUSES = {
         "math.inf with a move of the usual form."
     ),
     r"Cannot unify (.*) and (.*) for '(\w+)": "`{2}` must keep one type, but is {0} and {1}.",
-    r"(?:failed to unpack|wrong tuple length)[^\n]*\s+File .*annealer.(?:run|checks).": (
+    r"(?:failed to unpack|wrong tuple length).*\s+During: .* at .*annealer.(?:run|checks).": (
         "`propose` must return a pair: (energy change, move)."
     ),
     r"Type of variable '\$.*cannot be determined": (
         "numba cannot infer a type. It is known to fail on `:=` in a condition."
+    ),
+    r"Cannot capture the non-constant value": (
+        "a kernel cannot make a function. Call `relabel`, `nudge` and `mix` outside it, or use "
+        "their steps, such as `moves.other(label, k, rng)`."
     ),
     r"yield in a closure": "numba has no generator expressions. Write a loop.",
     r"unsupported opcode \(IMPORT": "a kernel cannot import. Move the import to the top.",

@@ -24,6 +24,14 @@ class Plugin(Settings):
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
         cls.preflight = vars(cls).get("preflight", True)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise PluginError(
+                f"{type(self).__name__}.{name} cannot be set: runs share a plugin, so it is frozen."
+                " Derive data in a `functools.cached_property`, and keep what changes in the state."
+            )
+        super().__setattr__(name, value)
+
     @classmethod
     def _title(cls) -> str:
         return f"'{cls.name}'"

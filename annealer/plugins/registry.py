@@ -135,7 +135,8 @@ def named(kind: type[P]) -> dict[str, dict[type[P], str]]:
 def find(kind: type[P], name: str) -> type[P]:
     known = named(kind)
     if name not in known:
-        raise InputError(f"no {kind.kind} is named '{name}'. {suggestion(name, sorted(known))}")
+        hint = f"{suggestion(name, sorted(known))} For one of your own, add --plugin FILE.py."
+        raise InputError(f"no {kind.kind} is named '{name}'. {hint}")
     if len(known[name]) > 1:
         origins = " and ".join(known[name].values())
         raise InputError(f"the {kind.kind} '{name}' is offered by both {origins}. Remove one.")

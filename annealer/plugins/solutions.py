@@ -34,7 +34,10 @@ def shaped_like(example: Any, solution: Any) -> Any:
             return solution
     if example is None or solution is None or isinstance(solution, type(example)):
         return copy.deepcopy(solution)
-    raise InputError(f"has {solution!r:.40} where a state has a {type(example).__name__}.")
+    message = f"has {solution!r:.40} where a state has a {type(example).__name__}."
+    if type(example).__module__ not in ("builtins", "numpy"):
+        message += " Give the problem `decode` and `encode` methods."
+    raise InputError(message)
 
 
 def _as_json_key(key: object) -> str:

@@ -28,7 +28,10 @@ def result_rows(result: Result) -> Rows:
     rows = [(result.objective_name, f"{result.objective:.10g}")]
     if result.violation:
         rows.append(("INFEASIBLE", result.violation))
-    rows.append(("solution", abridged(result.solution)))
+    shown = abridged(result.solution)
+    if " object at 0x" in shown:
+        shown = "Python objects; give the problem a `decode` method to show and save them"
+    rows.append(("solution", shown))
     if len(result.runs) > 1:
         energies = [run.energy for run in result.runs]
         middle, worst = statistics.median(energies), max(energies)

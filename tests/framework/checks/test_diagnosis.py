@@ -72,6 +72,12 @@ class OtherRng(Base):
         state[0] = rng.randint(3)  # here
 
 
+class MakesItsMove(Base):
+    @kernel
+    def move(self, state, rng, scale):
+        annealer.moves.relabel(len(state))(state, rng)  # here
+
+
 class TwoForms(Base):
     @kernel
     def propose(self, state, rng, scale):
@@ -95,6 +101,7 @@ class TwoForms(Base):
         (with_energy(generator), "no generator expressions"),
         (with_energy(misspelt), "name 'stat' is not defined"),
         (OtherRng(), "`rng` has no method `randint`"),
+        (MakesItsMove(), "Call `relabel`, `nudge` and `mix` outside it"),
         (TwoForms(), "each `return` must give the same types"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -117,6 +124,22 @@ def test_a_compiled_move_that_returns_a_number_is_named():
 
     with pytest.raises(annealer.PluginError, match=r"Returns.move returned the number"):
         annealer.solve(Returns(), steps=10)
+
+
+@pytest.mark.parametrize("returned", [(0.0, 1, 2), 0.0])
+def test_a_compiled_proposal_that_is_no_pair(returned):
+    class NoPair(TwoForms):
+        @kernel
+        def propose(self, state, rng, scale):
+            return returned
+
+    (failure,) = annealer.check(NoPair()).failures
+    assert "(energy change, move)" in failure.message
+
+
+def test_check_does_not_blame_another_check():
+    (failure,) = annealer.check(OtherRng()).failures
+    assert failure.check == "the kernels compile"
 
 
 def test_such_a_kernel_still_runs_interpreted():
