@@ -24,7 +24,7 @@ if __name__ == "__main__":
     sides["tabu"] = [  # its effort is a timeout in milliseconds
         peer_reads(TabuSampler(), model, SWEEPS[n], timeout=n // 10) for n in SWEEPS
     ]
-    ours = [our_reads(problem, SWEEPS[n], n // 10) for n in SWEEPS]
+    ours = [our_reads(problem, SWEEPS[n], n) for n in SWEEPS]
 
     for effort in range(len(SWEEPS)):
         goal = min(np.median(runs[effort].energies) for runs in sides.values())

@@ -5,7 +5,6 @@ Usage: ising_lattice.py [speed] [memory]
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from harness import one_core, process, verdict
@@ -14,7 +13,7 @@ one_core()
 
 import dimod
 import numpy as np
-from ising_peers import PEERS, peer_reads
+from ising_peers import PEERS, clock, peer_reads
 
 import annealer
 from annealer_problems.ising import Ising
@@ -37,9 +36,9 @@ def our_rate(side, temperature, move):
     """Of a whole warm call, which measures after every sweep and estimates its errors."""
     problem, settings = Ising(lattice=[side, side], move=move), {"temperatures": temperature}
     annealer.sample(problem, **settings, sweeps=1, workers=1)
-    began = time.perf_counter()
+    began = clock()
     samples = annealer.sample(problem, **settings, sweeps=2**30 // side**2, workers=1)
-    return samples.steps / (time.perf_counter() - began)
+    return samples.steps / (clock() - began)
 
 
 def speed():

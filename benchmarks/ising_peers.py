@@ -16,6 +16,7 @@ from annealer_problems.ising import MaxCut, Qubo
 
 PEERS = {"openjij": openjij.SASampler(), "dwave": SimulatedAnnealingSampler()}
 SWEEPS = {100: 1, 1000: 3, 10_000: 6}  # and the seconds that a side spends on each count
+clock = time.process_time  # on one core: the wall time, less what other programs take
 
 
 class Reads(NamedTuple):
@@ -54,20 +55,20 @@ def instance(name):
 def our_reads(problem, seconds, sweeps):
     """Whole warm calls for about this long. They are not told the target, so none ends early."""
     replicas = annealer.solve(problem, sweeps=1).config["replicas"]
-    energies, began = [], time.perf_counter()
-    while time.perf_counter() - began < seconds or len(energies) < 3:
+    energies, began = [], clock()
+    while clock() - began < seconds or len(energies) < 3:
         energies.append(annealer.solve(problem, sweeps=sweeps, seed=len(energies)).energy)
-    return Reads(np.array(energies), (time.perf_counter() - began) / len(energies), replicas)
+    return Reads(np.array(energies), (clock() - began) / len(energies), replicas)
 
 
-def peer_reads(sampler, model, seconds, clock=time.perf_counter, **options):
+def peer_reads(sampler, model, seconds, **options):
     """Reads for about this long. A peer is not charged for converting the model or the answers."""
 
     def call(count):
-        began = clock()
+        began, wall = clock(), time.perf_counter()
         samples = sampler.sample(model, num_reads=count, **options)
-        spent = clock() - began
-        return model.energies(samples), spent * _share_in_the_kernel(samples.info, spent)
+        spent, wall = clock() - began, time.perf_counter() - wall
+        return model.energies(samples), spent * _share_in_the_kernel(samples.info, wall)
 
     energies, spent = call(2)
     while spent < 0.7 * seconds:

@@ -6,7 +6,6 @@ for which the better peer needs closest to a second.
 
 import csv
 import math
-import time
 
 from harness import ROOT, best_known, one_core
 
@@ -20,7 +19,7 @@ INSTANCES = "G1", "G6", "G11", "G18", "G22", "G27", "G43", "G55", "bqp500_1"
 def target(name, record):
     _, model = instance(name)
     runs = [
-        peer_reads(peer, model, seconds, time.process_time, num_sweeps=sweeps)
+        peer_reads(peer, model, seconds, num_sweeps=sweeps)
         for peer in PEERS.values()
         for sweeps, seconds in SWEEPS.items()
     ]

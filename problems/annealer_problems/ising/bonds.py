@@ -47,6 +47,10 @@ class Bonds(ABC):
     def has_field(self) -> bool: ...
 
     @abstractmethod
+    def is_uniform(self) -> bool:
+        """Whether all couplings are of one size."""
+
+    @abstractmethod
     def entries(self) -> int:
         """The number of slots of all sites, which the cost of a sweep follows."""
 
@@ -107,6 +111,10 @@ class Graph(Bonds):
 
     def has_field(self) -> bool:
         return bool(self.fields.any())
+
+    def is_uniform(self) -> bool:
+        sizes = abs(self.couplings)
+        return bool(np.all(sizes == sizes.flat[:1]))
 
     def entries(self) -> int:
         return self.couplings.size
@@ -211,14 +219,21 @@ class Lattice(Bonds):
     def has_field(self) -> bool:
         return self.uniform_field != 0
 
+    def is_uniform(self) -> bool:
+        return True
+
     def sparse(self) -> Sparse:
         from scipy.sparse import csr_array
 
+        from annealer_problems.ising.weights import require_size
+
+        require_size(self.size)
         slots = np.arange(len(self.steps), dtype=np.uint8)
         crosses = self.borders[:, None] >> slots & 1
         neighbours = np.arange(self.size)[:, None] + self.steps[slots, crosses]
         starts = np.arange(self.size + 1) * len(slots)
         matrix = csr_array((self.couplings[slots, crosses].ravel(), neighbours.ravel(), starts))
+        matrix.eliminate_zeros()  # across an open boundary
         return Sparse.of(matrix, np.full(self.size, self.uniform_field))
 
     def entries(self) -> int:

@@ -1,4 +1,4 @@
-"""Exact sweeps of one lattice. Sites of one colour share no bond, so 64 are decided at once."""
+"""Exact sweeps of one lattice. Sites of one colour share no bond, so many are decided at once."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,26 +8,14 @@ from numpy.typing import NDArray
 
 from annealer import Acceptance, Replicas, Rng, kernel
 from annealer_problems.ising.bonds import Floats, Lattice, Spins
-from annealer_problems.ising.frame import BLOCK, Frame
-from annealer_problems.ising.lanes import (
-    count_bits,
-    halves,
-    load,
-    look_up,
-    spread,
-    store,
-    where,
-    widen,
-)
+from annealer_problems.ising.frame import BLOCK, Frame, copy
+from annealer_problems.ising.lanes import as_bytes, count_true, load, look_up, only, store, where
 from annealer_problems.ising.sampling import flip_chance, flip_cluster, mirrors, negate
 
-_MOST = 6  # neighbours
-_TABLE = 16  # room for each alignment from -6 to 6
-_STREAMS = BLOCK // 2
+_STREAMS = BLOCK // 8
+_LIKE_STREAMS = (0,) * _STREAMS
+_DIGITS = 5  # of a chance, in base 256
 _OPENING_CLUSTERS = 40  # which wipe out the stripes that a start of the user's may freeze into
-
-# Masks that stand for a number of lanes.
-_BLOCK_LANES, _STREAM_LANES, _TABLE_LANES = np.uint64(0), np.uint32(0), np.uint16(0)
 
 # A batch's totals: the sum of s s over bonds, the sum of s, and clusters that are due.
 _ALIGNED, _SPIN, _DUE = range(3)
@@ -35,11 +23,10 @@ _ALIGNED, _SPIN, _DUE = range(3)
 
 class Batch(NamedTuple):
     cells: Spins  # the lattice within its frame
+    decided: Spins  # the blocks as they will be
     totals: NDArray[np.int64]
-    streams: NDArray[np.uint64]  # the four words of SFC64, for each stream
-    chances: NDArray[np.uint32]  # of a flip, in 2**32, by (spin is up, alignment)
-    flips: NDArray[np.uint64]  # a mask for each block
-    sums: NDArray[np.int32]  # for each lane
+    streams: NDArray[np.uint64]  # the four words of SFC64, for each of the streams of a block
+    chances: NDArray[np.uint8]  # of a flip, by (digit, case)
 
 
 class Clusters(NamedTuple):
@@ -65,11 +52,10 @@ class Checkerboard(Replicas):
             start = self.lattice.start(rng, self.sampling)
         return Batch(
             cells=self.frame.around(start),
+            decided=np.zeros(self.frame.blocks * BLOCK, np.int8),
             totals=np.array([0, 0, due]),
             streams=rng.integers(2**64, size=(4, _STREAMS), dtype=np.uint64),
-            chances=np.zeros((2, _TABLE), np.uint32),
-            flips=np.zeros(self.frame.blocks, np.uint64),
-            sums=np.zeros(BLOCK, np.int32),
+            chances=np.zeros((_DIGITS, BLOCK), np.uint8),
         )
 
     @kernel
@@ -82,38 +68,44 @@ class Checkerboard(Replicas):
         n: int,
         temperature: float,
     ) -> float:
-        lattice, flips = self.lattice, 0
-        for up in range(2):
-            for alignment in range(-len(lattice.steps), len(lattice.steps) + 1):
-                delta = 2 * (lattice.coupling * alignment + lattice.uniform_field * (2 * up - 1))
+        lattice, frame, flips = self.lattice, self.frame, 0
+        for spin in (-1, 1):
+            for around in range(-len(lattice.steps), len(lattice.steps) + 1):
+                delta = 2 * spin * (lattice.coupling * around + lattice.uniform_field)
                 chance = flip_chance(acceptance, n, temperature, delta, energies[0])
-                batch.chances[up, _MOST + alignment] = min(chance * 2.0**32 + 0.5, 2.0**32 - 1)
-        for colour in range(len(self.frame.colours)):
-            flips += self.decide(batch, self.frame.colours[colour])
-            self.frame.flip(batch.cells, batch.flips)
+                _write_digits(batch.chances[:, _case(spin, around)], chance)
+        for colour in range(1, frame.last_colour + 1):
+            flips += self.decide(batch, colour)
+            copy(batch.cells[frame.strides[0] :][: len(batch.decided)], batch.decided)
+            frame.wrap(batch.cells)
+        self.recount(batch)
         if self.sampling:
             self.leap(batch, acceptance, rng, n, temperature)
         energies[0] = self.energy(batch)
         return flips / lattice.size
 
     @kernel
-    def decide(self, batch: Batch, colour: NDArray[np.uint64]) -> int:
-        """Mark and count the flips of one colour. Making them here would stall the next loads."""
-        streams, cells = _load_streams(batch.streams), batch.cells
-        if_down = load(batch.chances, 0, _TABLE_LANES)
-        if_up = load(batch.chances, _TABLE, _TABLE_LANES)
-        sums, flips, falls = spread(np.int32(0), _BLOCK_LANES), 0, 0
-        for block in range(len(colour)):
-            up, alignment = self.frame.alignment(cells, block)
-            index = widen(alignment + _MOST, np.int32(0))
-            chance = where(up, look_up(if_up, index), look_up(if_down, index))
-            streams, draws = _draw(streams)
-            batch.flips[block] = taken = colour[block] & ~(chance <= draws)
-            sums = where(taken, sums + index, sums)
-            flips, falls = flips + count_bits(taken), falls + count_bits(taken & up)
+    def decide(self, batch: Batch, colour: int) -> int:
+        """Choose and count the flips of one colour. Making them here would stall the next loads.
+
+        A site flips if a random number is below its chance. Digits of the number are drawn only
+        until that is clear, which is nearly always after the first.
+        """
+        streams, flips = _load_streams(batch.streams), 0
+        for block in range(self.frame.blocks):
+            spins, around = self.frame.neighbourhood(batch.cells, block)
+            is_due = load(self.frame.colours, block * BLOCK, spins) == colour
+            undecided, after = only(is_due, _case(spins, around)), spins
+            for digit in range(_DIGITS):
+                chance = look_up(load(batch.chances, digit * BLOCK, spins), undecided)
+                streams, draws = _draw(streams)
+                taken = chance > draws
+                after, flips = where(taken, spins * -1, after), flips + count_true(taken)
+                undecided = only(chance == draws, undecided)
+                if not count_true(undecided > 0):
+                    break
+            store(batch.decided, block * BLOCK, after)
         _store_streams(batch.streams, streams)
-        batch.totals[_ALIGNED] -= 2 * (_total(sums, batch.sums) - _MOST * flips)
-        batch.totals[_SPIN] += 2 * (flips - 2 * falls)
         return flips
 
     @kernel
@@ -136,13 +128,9 @@ class Checkerboard(Replicas):
 
     @kernel
     def recount(self, batch: Batch) -> None:
-        sums, ups = spread(np.int32(0), _BLOCK_LANES), 0
-        for block in range(self.frame.blocks):
-            up, alignment = self.frame.alignment(batch.cells, block)
-            sums = where(self.frame.inside[block], sums + widen(alignment, np.int32(0)), sums)
-            ups += count_bits(up & self.frame.inside[block])
-        batch.totals[_ALIGNED] = _total(sums, batch.sums) // 2
-        batch.totals[_SPIN] = 2 * ups - self.lattice.size
+        equal, up = self.frame.tally(batch.cells)
+        batch.totals[_ALIGNED] = 2 * equal - self.frame.bonds
+        batch.totals[_SPIN] = 2 * up - self.lattice.size
 
     @kernel
     def energy(self, batch: Batch) -> float:
@@ -164,29 +152,33 @@ class Checkerboard(Replicas):
 
 
 @kernel(inline=True)
+def _case(spin: Any, around: Any) -> Any:
+    """From 2 to 30, for a spin and the sum of its neighbours. The case 0 never flips."""
+    return spin * 8 + around + 16
+
+
+@kernel(inline=True)
+def _write_digits(digits: NDArray[np.uint8], chance: float) -> None:
+    whole = min(int(chance * 256.0**_DIGITS + 0.5), 256**_DIGITS - 1)
+    for digit in range(_DIGITS):
+        digits[digit] = whole >> 8 * (_DIGITS - 1 - digit) & 255
+
+
+@kernel(inline=True)
 def _draw(streams: Any) -> tuple[Any, Any]:
-    """A step of SFC64 in each stream, which gives 32 random bits to each of two sites."""
+    """A step of SFC64 in each stream, which gives a random byte to each of eight cells."""
     a, b, c, counter = streams
     word = a + b + counter
-    return (b ^ b >> 11, c + (c << 3), (c << 24 | c >> 40) + word, counter + 1), halves(word)
+    return (b ^ b >> 11, c + (c << 3), (c << 24 | c >> 40) + word, counter + 1), as_bytes(word)
 
 
 @kernel(inline=True)
 def _load_streams(words: NDArray[np.uint64]) -> Any:
-    a, b = load(words, 0, _STREAM_LANES), load(words, _STREAMS, _STREAM_LANES)
-    return a, b, load(words, 2 * _STREAMS, _STREAM_LANES), load(words, 3 * _STREAMS, _STREAM_LANES)
+    a, b = load(words, 0, _LIKE_STREAMS), load(words, _STREAMS, _LIKE_STREAMS)
+    return a, b, load(words, 2 * _STREAMS, a), load(words, 3 * _STREAMS, a)
 
 
 @kernel(inline=True)
 def _store_streams(words: NDArray[np.uint64], streams: Any) -> None:
     for index in range(4):
         store(words, index * _STREAMS, streams[index])
-
-
-@kernel(inline=True)
-def _total(lanes: Any, room: NDArray[np.int32]) -> int:
-    store(room, 0, lanes)
-    total = 0
-    for lane in range(BLOCK):
-        total += room[lane]
-    return total

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from annealer import Acceptance, Replicas, Rng, files, kernel
 from annealer_problems.ising.bonds import Dense, Floats, Spins, random_spins
-from annealer_problems.ising.units import Units, next_place
+from annealer_problems.ising.units import MAX_LANES, Units
 
 
 class Batch(NamedTuple):
@@ -47,20 +47,21 @@ class KeptFields(Replicas):
         n: int,
         temperature: float,
     ) -> float:
-        spins, local_fields, limits = batch
-        self.units.draw_limits(limits, acceptance, rng, n, temperature)
-        seed, flips = np.uint64(rng.integers(2**53)), 0
-        for site in range(self.graph.size):  # outermost, so that replicas find its row in the cache
-            for replica in range(self.count):
-                seed, place = next_place(seed, limits)
-                spin = spins[replica, site]
-                cost = spin * local_fields[replica, site]
-                if cost <= limits[place]:
-                    _add_row(local_fields[replica], self.couplings[site], -2 * spin)
-                    spins[replica, site] = -spin
-                    energies[replica] += 2 * self.units.unit * cost
-                    flips += 1
-        return flips / spins.size
+        self.units.draw_limits(batch.limits, acceptance, rng, n, temperature)
+        strata, flips = len(batch.limits) - MAX_LANES, 0
+        for first in range(0, self.graph.size, MAX_LANES):
+            for replica in range(self.count):  # within, so that they find shared rows in the cache
+                spins, local_fields = batch.spins[replica], batch.local_fields[replica]
+                limits = batch.limits[rng.integers(strata) :]
+                for index in range(min(MAX_LANES, len(spins) - first)):
+                    site = np.uint64(first + index)
+                    cost = spins[site] * local_fields[site]
+                    if cost <= limits[index]:
+                        spins[site] = -spins[site]
+                        _add_row(local_fields, self.couplings[site], 2 * spins[site])
+                        energies[replica] += 2 * self.units.unit * cost
+                        flips += 1
+        return flips / batch.spins.size
 
     @kernel
     def measure(self, batch: Batch, energies: Floats, problem: Any, spare: Spins) -> None:
@@ -77,7 +78,7 @@ class KeptFields(Replicas):
             state[site] = batch.spins[replica, site]
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, fastmath=True)
 def _add_row(totals: NDArray[Any], row: NDArray[Any], factor: int) -> None:
     for site in range(len(row)):
         totals[site] += factor * row[site]

@@ -13,21 +13,22 @@ from numpy.typing import NDArray
 
 from annealer import kernel
 from annealer_problems.ising.bonds import Lattice, Spins
-from annealer_problems.ising.lanes import load, store, where
+from annealer_problems.ising.lanes import count_true, load
 
-BLOCK = 64  # cells, each with a bit in a mask
+BLOCK = 32  # cells that are handled at once
+LIKE_BLOCK = (0,) * BLOCK
 
-Masks = NDArray[np.uint64]
 Cells = NDArray[np.uint32]
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
     sides: NDArray[np.int64]
-    strides: NDArray[np.int64]  # the blocks start at the first of these
+    strides: tuple[int, ...]  # of three axes, or 0. The blocks start at the first of these
     blocks: int
-    inside: Masks
-    colours: Masks  # (colour, block)
+    bonds: int
+    colours: NDArray[np.uint8]  # of each cell of the blocks: from 1, and 0 on the frame
+    last_colour: int
     rows: Cells  # where each begins
     copies: Cells
     originals: Cells
@@ -51,33 +52,40 @@ class Frame:
         painted = np.zeros(blocks * BLOCK, np.uint8)
         framed = np.pad(_colours(lattice) + 1, 1)[1:-1].ravel()
         painted[: len(framed)] = framed
-        colours = np.array([_masks(painted == colour + 1) for colour in range(painted.max())])
+        bonds = int(sum(lattice.size // sides * (sides - (not lattice.periodic))))
         tables = cells(len(sides) - 1, [1]), copies[wrapped], originals[wrapped]
-        return cls(sides, strides, blocks, _masks(painted > 0), colours, *tables)
+        steps = (*strides.tolist(), 0, 0)[:3]  # one length, so that one compilation serves all
+        return cls(sides, steps, blocks, bonds, painted, int(painted.max()), *tables)
 
     def around(self, spins: Spins) -> Spins:
         framed = np.pad(spins.reshape(self.sides), 1, "wrap" if len(self.copies) else "constant")
         return np.pad(framed.ravel(), (0, BLOCK))
 
     @kernel
-    def alignment(self, cells: Spins, block: int) -> tuple[Any, Any]:
-        """Which cells of a block are up, and each one's spin times the sum of its neighbours."""
+    def neighbourhood(self, cells: Spins, block: int) -> tuple[Any, Any]:
+        """The spins of a block, and the sum of each one's neighbours."""
         start = self.strides[0] + block * BLOCK
-        spins = load(cells, start, np.uint64(0))
-        total = load(cells, start - 1, spins) + load(cells, start + 1, spins)
-        for axis in range(len(self.strides) - 1):
-            stride = self.strides[axis]
-            total = total + load(cells, start - stride, spins) + load(cells, start + stride, spins)
-        up = ~(spins <= 0)
-        return up, where(up, total, total * -1)
+        spins = load(cells, start, LIKE_BLOCK)
+        total = spins * 0
+        for stride in self.strides:
+            if stride:
+                total = total + load(cells, start - stride, spins)
+                total = total + load(cells, start + stride, spins)
+        return spins, total
 
     @kernel
-    def flip(self, cells: Spins, flips: Masks) -> None:
-        first = self.strides[0]
+    def tally(self, cells: Spins) -> tuple[int, int]:
+        """How many bonds join equal spins, and how many spins are up."""
+        equal, up = 0, 0
         for block in range(self.blocks):
-            spins = load(cells, first + block * BLOCK, flips[block])
-            store(cells, first + block * BLOCK, where(flips[block], spins * -1, spins))
-        self.wrap(cells)
+            start = self.strides[0] + block * BLOCK
+            spins = load(cells, start, LIKE_BLOCK)
+            inside = load(self.colours, block * BLOCK, spins) > 0
+            up += count_true(inside & (spins > 0))
+            for stride in self.strides:
+                if stride:
+                    equal += count_true(inside & (spins == load(cells, start + stride, spins)))
+        return equal, up
 
     @kernel
     def wrap(self, cells: Spins) -> None:
@@ -88,18 +96,18 @@ class Frame:
     def take(self, cells: Spins, spins: Spins) -> None:
         length = self.sides[-1]
         for row in range(len(self.rows)):
-            _copy(spins[row * length : (row + 1) * length], cells[self.rows[row] :])
+            copy(spins[row * length : (row + 1) * length], cells[self.rows[row] :])
 
     @kernel
     def put(self, cells: Spins, spins: Spins) -> None:
         length = self.sides[-1]
         for row in range(len(self.rows)):
-            _copy(cells[self.rows[row] : self.rows[row] + length], spins[row * length :])
+            copy(cells[self.rows[row] : self.rows[row] + length], spins[row * length :])
         self.wrap(cells)
 
 
 @kernel(inline=True)
-def _copy(target: Spins, source: Spins) -> None:
+def copy(target: Spins, source: Spins) -> None:
     for index in range(len(target)):
         target[index] = source[index]
 
@@ -111,7 +119,3 @@ def _colours(lattice: Lattice) -> NDArray[np.uint8]:
     for colours in odd_rings:
         colours[-1] = 2
     return reduce(np.add.outer, along) % np.uint8(3 if odd_rings else 2)
-
-
-def _masks(flags: NDArray[np.bool]) -> Masks:
-    return np.packbits(flags, bitorder="little").view("<u8")

@@ -10,7 +10,7 @@ from annealer_problems.ising.checkerboard import Checkerboard, Clusters
 from annealer_problems.ising.dense import KeptFields
 from annealer_problems.ising.frame import Frame
 from annealer_problems.ising.model import Move, SpinModel
-from annealer_problems.ising.packed import Packed
+from annealer_problems.ising.packed import CACHED_SITES, Packed, lanes_for
 from annealer_problems.ising.sampling import GraphSampler
 
 _NO_CLUSTERS = Clusters(0.0, 0.0, 0.0, 0.0)
@@ -39,12 +39,10 @@ def side_by_side(bonds: Bonds, count: int) -> Packed | KeptFields:
 
 
 def default_replicas(bonds: Bonds) -> int:
-    """Lanes cost next to nothing while their words stay in the cache."""
+    """As many as fill the lanes. Dense replicas cost in full, and a huge lattice is swept alone."""
     if isinstance(bonds, Dense):
-        return 8 if bonds.size <= 4096 else 1
-    if bonds.size <= 2**17:
-        return 64
-    return 1 if isinstance(bonds, Lattice) else 8
+        return 2 if bonds.size <= 4096 else 1
+    return 1 if isinstance(bonds, Lattice) and bonds.size > CACHED_SITES else lanes_for(bonds)
 
 
 def default_sweeps(model: SpinModel) -> int:
@@ -56,7 +54,7 @@ def default_sweeps(model: SpinModel) -> int:
     elif isinstance(bonds, Lattice) and (model.sampling or default_replicas(bonds) == 1):
         sweeps = 5 * 10**10 // visits
     else:
-        sweeps = (2 * 10**10 if isinstance(bonds, Dense) else 3 * 10**9) // visits
+        sweeps = (5 * 10**10 if isinstance(bonds, Dense) else 3 * 10**9) // visits
     return max(200, min(sweeps, 200_000 if model.sampling else 1000 + 10 * bonds.size**2 // 100))
 
 

@@ -1,13 +1,14 @@
 """Short vectors for kernels, on LLVM's vector types, which it maps to whatever the CPU has.
 
-A mask is an unsigned integer with a bit for each lane. An argument called `like` gives the number
-of lanes: it is a mask, or other lanes. Arithmetic wraps around, and `<=` gives a mask.
+Arithmetic wraps around, and a comparison gives a mask: lanes of booleans. The number of lanes is
+part of the type, so an argument called `like` gives it: other lanes, or a tuple of that length.
 """
 
 # mypy: disable-error-code="untyped-decorator"
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -29,10 +30,6 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
 
-def _count(like: Any) -> int:
-    return int(like.count if isinstance(like, Lanes) else like.bitwidth)
-
-
 def _is_real(kind: Lanes) -> bool:
     return isinstance(kind.dtype, types.Float)
 
@@ -41,6 +38,11 @@ def _splat(builder: Any, value: Any, count: int) -> Any:
     empty = ir.VectorType(value.type, count)(ir.Undefined)
     first = builder.insert_element(empty, value, cgutils.int32_t(0))
     return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, count)(None))
+
+
+def _shuffle(builder: Any, first: Any, second: Any, lanes: range) -> Any:
+    picks = ir.VectorType(cgutils.int32_t, len(lanes))(list(lanes))
+    return builder.shuffle_vector(first, second, picks)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: Lanes) -> Any:
@@ -55,15 +57,15 @@ def spread(typing: Any, value: Any, like: Any) -> Any:
     """One value in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _splat(builder, args[0], _count(like))
+        return _splat(builder, args[0], like.count)
 
-    return Lanes(value, _count(like))(value, like), generate
+    return Lanes(value, like.count)(value, like), generate
 
 
 @intrinsic
 def load(typing: Any, array: Any, start: Any, like: Any) -> Any:
     """The entries of a contiguous array from a flat index on. Nothing checks that they exist."""
-    lanes = Lanes(array.dtype, _count(like))
+    lanes = Lanes(array.dtype, like.count)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args, lanes), align=1)
@@ -82,11 +84,19 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 @intrinsic
 def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.trunc(args[0], ir.IntType(chosen.count))  # numba widens `a & b`
-        flags = builder.bitcast(bits, ir.VectorType(cgutils.bool_t, chosen.count))
-        return builder.select(flags, args[1], args[2])
+        return builder.select(*args)
 
     return chosen(mask, chosen, other), generate
+
+
+@intrinsic
+def only(typing: Any, mask: Any, lanes: Any) -> Any:
+    """The lanes where the mask holds, and 0 elsewhere."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(args[0], args[1], args[1].type(None))
+
+    return lanes(mask, lanes), generate
 
 
 @intrinsic
@@ -102,9 +112,28 @@ def widen(typing: Any, lanes: Any, example: Any) -> Any:
 
 
 @intrinsic
-def halves(typing: Any, lanes: Any) -> Any:
-    """Lanes of 64 bits as twice as many of 32."""
-    result = Lanes(types.uint32, 2 * lanes.count)
+def join(typing: Any, low: Any, high: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _shuffle(builder, args[0], args[1], range(2 * low.count))
+
+    return Lanes(low.dtype, 2 * low.count)(low, high), generate
+
+
+@intrinsic
+def fold(typing: Any, lanes: Any) -> Any:
+    """The first half of the lanes plus the second."""
+    half = lanes.count // 2
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        halves = range(half), range(half, 2 * half)
+        return builder.add(*(_shuffle(builder, args[0], args[0], part) for part in halves))
+
+    return Lanes(lanes.dtype, half)(lanes), generate
+
+
+@intrinsic
+def as_bytes(typing: Any, lanes: Any) -> Any:
+    result = Lanes(types.uint8, lanes.count * lanes.dtype.bitwidth // 8)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.bitcast(args[0], context.get_value_type(result))
@@ -128,22 +157,23 @@ def look_up(typing: Any, table: Any, indices: Any) -> Any:
 
 
 @intrinsic
-def count_bits(typing: Any, mask: Any) -> Any:
+def count_true(typing: Any, mask: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.ctpop(args[0]), ir.IntType(64))
+        bits = builder.bitcast(args[0], ir.IntType(mask.count))
+        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
 
     return types.int64(mask), generate
 
 
-def _define(symbol: Callable[..., Any], whole: str, real: str = "") -> None:
-    """An operator between lanes and their like, or a number. LLVM names its two instructions."""
+def _define(symbol: Callable[..., Any], emit: Callable[..., Any], compares: bool = False) -> None:
+    """An operator between lanes and their like, or a number."""
 
     @type_callable(symbol)
     def typing(context: Any) -> Any:
         def result(left: Any, right: Any) -> Any:
             if not isinstance(left, Lanes) or (isinstance(right, Lanes) and right != left):
                 return None
-            return types.Integer(f"uint{left.count}") if symbol is operator.le else left
+            return Lanes(types.boolean, left.count) if compares else left
 
         return result
 
@@ -152,18 +182,22 @@ def _define(symbol: Callable[..., Any], whole: str, real: str = "") -> None:
         (kind, other), (left, right) = signature.args, args
         if not isinstance(other, Lanes):
             right = _splat(builder, context.cast(builder, right, other, kind.dtype), kind.count)
-        if symbol is not operator.le:
-            return getattr(builder, real if _is_real(kind) else whole)(left, right)
-        name = real if _is_real(kind) else whole + ("signed" if kind.dtype.signed else "unsigned")
-        return builder.bitcast(getattr(builder, name)("<=", left, right), ir.IntType(kind.count))
+        return emit(builder, kind, left, right)
 
 
-_define(operator.add, "add", "fadd")
-_define(operator.sub, "sub", "fsub")
-_define(operator.mul, "mul", "fmul")
-_define(operator.xor, "xor")
-_define(operator.or_, "or_")
-_define(operator.and_, "and_")
-_define(operator.lshift, "shl")
-_define(operator.rshift, "lshr")
-_define(operator.le, "icmp_", "fcmp_ordered")
+def _arithmetic(whole: str, real: str, builder: Any, kind: Lanes, left: Any, right: Any) -> Any:
+    return getattr(builder, real if _is_real(kind) else whole)(left, right)
+
+
+def _comparison(sign: str, builder: Any, kind: Lanes, left: Any, right: Any) -> Any:
+    if _is_real(kind):
+        return builder.fcmp_ordered(sign, left, right)
+    return (builder.icmp_signed if kind.dtype.signed else builder.icmp_unsigned)(sign, left, right)
+
+
+for _name in ("add", "sub", "mul", "xor", "or_", "and_"):
+    _define(getattr(operator, _name), partial(_arithmetic, _name, f"f{_name}"))
+for _symbol, _name in ((operator.lshift, "shl"), (operator.rshift, "lshr")):
+    _define(_symbol, partial(_arithmetic, _name, ""))
+for _name, _sign in (("eq", "=="), ("le", "<="), ("gt", ">")):
+    _define(getattr(operator, _name), partial(_comparison, _sign), compares=True)

@@ -52,6 +52,8 @@ class SpinModel(Problem):
     sampling: bool = False
 
     def build(self, purpose: Purpose) -> Problem:
+        import annealer_problems.ising.kernels  # noqa: F401  # with numba, before the clock starts
+
         if self.sweeping is Move.WOLFF and purpose != "sample":
             raise InputError("'wolff' is for `sample` only.", key="move")
         sweeping = Move.SINGLE if purpose == "converge" else self.sweeping
@@ -145,7 +147,8 @@ class SpinModel(Problem):
     def exact(self, temperature: float) -> dict[str, float]:
         from annealer_problems.ising.exact import known_values
 
-        return known_values(self.bonds, temperature) if isinstance(self.bonds, Lattice) else {}
+        known = known_values(self.bonds, temperature) if isinstance(self.bonds, Lattice) else {}
+        return known if self.bonds.has_field() else known | {"magnetization": 0.0}
 
     # A few spins, for `converge`
 

@@ -30,7 +30,7 @@ class Units:
         for unit in (float(first[first > 0].min(initial=1e300)), 1.0, 0.5, 0.25):
             if all(_are_multiples(values, unit) for values in (first, *parts)):
                 bound = (graph.strengths + abs(graph.fields)).max()
-                for dtype in (np.int8, np.int16, np.int32):
+                for dtype in (np.int8, np.int16):
                     if bound / unit < np.iinfo(dtype).max + 0.5:
                         return cls(unit, dtype(np.iinfo(dtype).min), True)
         return cls(1.0, np.float64(-math.inf), False)
@@ -39,11 +39,11 @@ class Units:
         """Sums that leave the type's range wrap around, and are back in it when complete."""
         if not self.whole:
             return values
-        return np.rint(values / self.unit).astype(np.int64).astype(self.lowest.dtype)
+        return _counts(values, self.unit).astype(np.int64).astype(self.lowest.dtype)
 
-    def new_limits(self, sites: int) -> NDArray[Any]:
+    def new_limits(self, visits: int) -> NDArray[Any]:
         """Room for `draw_limits`, in proportion to a sweep so that filling it costs little."""
-        strata = min(1024, max(MAX_LANES, 1 << (sites // 16).bit_length()))
+        strata = min(1024, max(MAX_LANES, 1 << (visits // 16).bit_length()))
         return np.zeros(strata + MAX_LANES, self.lowest.dtype)
 
     @kernel
@@ -70,14 +70,13 @@ class Units:
             limits[strata + place] = limits[place]
 
 
-@kernel(inline=True)
-def next_place(seed: Any, limits: NDArray[Any]) -> tuple[Any, Any]:
-    """A linear congruential step (Knuth's constants), and the place in the ring that it picks."""
-    seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return seed, seed >> np.uint64(48) & np.uint64(len(limits) - MAX_LANES - 1)
+def _counts(values: Floats, unit: float) -> Floats:
+    counts = values / unit
+    return np.rint(counts, out=counts)
 
 
 def _are_multiples(values: Floats, unit: float) -> bool:
     with np.errstate(all="ignore"):
-        counts = values / unit
-        return bool(np.all(np.abs(counts - np.rint(counts)) <= 1e-15 * np.abs(counts)))
+        nearest = _counts(values, unit)
+        nearest *= unit
+        return np.array_equal(nearest, values)

@@ -42,12 +42,17 @@ class Weights(NamedTuple):
         entries, diagonal = self.entries, self.entries.diagonal().copy()
         if not len(diagonal):
             raise InputError("has no variables.")
-        if not _largest(entries) * max(entries.size, 1) < MAX_TOTAL:
+        largest = _largest(entries)
+        if not np.isfinite(largest):
+            listed = sparse.coo_array(entries)
+            at = np.isfinite(listed.data).argmin()
+            raise InputError(f"has {listed.data[at]} at [{listed.row[at]}, {listed.col[at]}].")
+        if largest * entries.size >= MAX_TOTAL:
             raise InputError(f"has weights whose sum could pass {MAX_TOTAL:g}. Scale them down.")
         mirror = entries.T.tocsr() if _is_sparse(entries) else entries.T
         pairs = entries + mirror
         if undirected and self.form != "terms" and _overlap(entries, pairs, diagonal):
-            if _largest(entries - mirror) <= 1e-12 * _largest(entries):
+            if _largest(entries - mirror) <= 1e-12 * largest:
                 pairs *= 0.5
             elif self.form == "matrix":
                 _require_one_entry_a_pair(entries, mirror)
@@ -60,7 +65,8 @@ class Weights(NamedTuple):
 
 def bonds_of(pairs: Any, factor: float, fields: Floats) -> Graph:
     """The model whose couplings are a multiple of `pairs`, which it takes over."""
-    pairs *= factor
+    if factor != 1:
+        pairs *= factor
     size, is_sparse = len(fields), _is_sparse(pairs)
     if size >= 128 and _count(pairs) >= 0.3 * size**2:
         return Dense(size, fields, np.ascontiguousarray(pairs.toarray() if is_sparse else pairs))
@@ -105,10 +111,6 @@ def from_matrix(matrix: Any) -> Weights:
     require_size(entries.shape[0])
     entries = entries.astype(np.float64, copy=False)
     entries = sparse.csr_array(entries) if _is_sparse(entries) else entries
-    if not np.isfinite(_largest(entries)):
-        listed = sparse.coo_array(entries)
-        at = np.isfinite(listed.data).argmin()
-        raise InputError(f"has {listed.data[at]} at [{listed.row[at]}, {listed.col[at]}].")
     return Weights(Labels(entries.shape[:1]), entries, "matrix")
 
 

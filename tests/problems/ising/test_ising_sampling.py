@@ -152,4 +152,4 @@ def test_closed_forms_agree_with_enumeration(truth, settings, temperature):
     [{"lattice": [3, 3], "coupling": -1}, {"lattice": [4, 4], "field": 1}, {"lattice": [4, 4, 4]}],
 )
 def test_nothing_is_claimed_where_no_closed_form_is_known(settings):
-    assert Ising(**settings).build("sample").exact(2.0) == {}
+    assert Ising(**settings).build("sample").exact(2.0).keys() <= {"magnetization"}

@@ -43,7 +43,8 @@ def test_the_vector_kernel_finds_ground_states(truth, draw, replicas):
     result = solve(Ising(graph=couplings, field=fields), replicas=replicas)
     model = truth(couplings, fields)
     assert result.engine == "vector"
-    assert result.steps == 300 * 14 * (64 if replicas == "auto" else replicas)
+    usual = 64 if draw is signs else 16
+    assert result.steps == 300 * 14 * (usual if replicas == "auto" else replicas)
     assert result.energy == pytest.approx(model.ground(), rel=1e-12)
     assert result.energy == pytest.approx(model.energy(result.solution), rel=1e-12)
 
