@@ -27,10 +27,21 @@ class Box(NamedTuple):
     def draw(self, rng: np.random.Generator) -> Vector:
         return np.minimum(self.corner + self.width * rng.random(len(self.low)), self.high)
 
+    def is_escaped_by(self, x: Vector, value: float) -> bool:
+        """Whether a search has run off through a missing bound, to what stands for infinity."""
+        is_open = np.abs(np.where(x < 0, self.low, self.high)) == FAR
+        return bool((is_open & ((np.abs(x) > FAR / 2) | (value < -FAR))).any())
+
 
 @kernel(inline=True, allocates=False)
 def holds(box: Box, index: int, value: float) -> bool:
     return bool(box.low[index] <= value <= box.high[index])
+
+
+@kernel(inline=True, allocates=False)
+def unit_at(box: Box, index: int, x: Vector) -> float:
+    """What a small change is small against. Generous bounds say nothing about that."""
+    return float(min(box.width[index], max(abs(x[index]), 1.0)))
 
 
 @kernel(inline=True, allocates=False)

@@ -21,7 +21,7 @@ COOLING = 1e-4  # from the first temperature to the last
 
 
 class Hopping(Landscape):
-    """Each step evaluates one point, which `search` chooses, so budgets count evaluations.
+    """Each step evaluates one point, which `search` chooses, so the polish is within the budget.
 
     A point below the walk's own is proposed at once. One above it is proposed only if it is the
     minimum that a round ends in, so the temperature decides between basins and spoils no polish.

@@ -1,11 +1,12 @@
 """What the problems of all the moves share: a point, its value, and how both are shown."""
 
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import InstanceOf
 
-from annealer import InputError, Problem, kernel
+from annealer import InputError, Problem, kernel, time_left
 from annealer_problems.potential.box import Box
 from annealer_problems.potential.linking import Vector
 from annealer_problems.potential.objective import Objective
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from annealer import Result
 
 MAX_STARTS = 10_000  # random points tried for one with a finite value
+LEAST_PATIENCE = 0.1  # seconds for them, even when the time is up
 MAX_OBSERVED = 100
+ENDLESS = "the function falls without end where a bound is missing"
 
 
 class Point(NamedTuple):
@@ -36,6 +39,7 @@ class Landscape(Problem):
     # These two are empty where there is none. None would be another type, and compile anew.
     start: InstanceOf[np.ndarray]
     window: InstanceOf[np.ndarray]  # what the grid and pictures show of an unbounded line
+    recomputes: bool  # whether `energy` asks the function again
     sampling: bool = False
 
     @property
@@ -49,24 +53,31 @@ class Landscape(Problem):
         return Point(x, np.array([value]), x.copy(), x.copy())
 
     def initial(self, rng: np.random.Generator) -> Any:
-        if (found := self.first_allowed(rng, MAX_STARTS)) is None:
+        if (found := self.first_allowed(rng, MAX_STARTS, time_left())) is None:
             raise InputError(
-                f"The function is infinite at all of {MAX_STARTS:,} points that were tried. "
+                "The function is infinite at every point that was tried. "
                 "Give a `start` where it is finite, or narrower `bounds`."
             )
         return self.new_state(*found)
 
-    def first_allowed(self, rng: np.random.Generator, tries: int) -> tuple[Vector, float] | None:
+    def first_allowed(
+        self, rng: np.random.Generator, tries: int, seconds: float
+    ) -> tuple[Vector, float] | None:
         """`start`, or else the first random point where the function is finite, and its value."""
+        deadline = perf_counter() + max(seconds, LEAST_PATIENCE)
         for attempt in range(tries):
             x = self.box.draw(rng) if attempt or not len(self.start) else self.start.copy()
             if (value := self.value_at(x)) < np.inf:
                 return x, value
+            if perf_counter() > deadline:
+                break
         return None
 
     @kernel
     def energy(self, state: Point) -> float:
-        return self.function.value(state.x, state.scratch)
+        if self.recomputes:
+            return self.function.value(state.x, state.scratch)
+        return state.value[0]  # type: ignore[no-any-return]
 
     @kernel
     def commit(self, state: Point, value: float) -> None:
@@ -93,6 +104,9 @@ class Landscape(Problem):
         if (value := self.value_at(x)) == np.inf:
             raise InputError("is a point where the function is infinite.")
         return self.new_state(x, value)
+
+    def violation(self, state: Point) -> str | None:
+        return ENDLESS if self.box.is_escaped_by(state.x, state.value[0]) else None
 
     def observable_names(self) -> tuple[str, ...]:
         """The coordinates: for `sample`, or else where a picture can show their path."""

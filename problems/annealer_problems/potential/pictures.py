@@ -13,29 +13,38 @@ from annealer_problems.potential.settings import FAR
 LINE_POINTS, MAP_POINTS = 600, 120  # along an axis
 
 
-def draw(problem: Landscape, best: Vector, result: Result | None, axes: Axes) -> None:
-    if len(best) > 2:
-        _draw_coordinates(problem, best, axes)
-        return
-    path = ends = np.empty((0, len(best)))
+def draw(problem: Landscape, x: Vector, result: Result | None, axes: Axes) -> None:
+    """A point, which is the best of the result if there is one."""
+    label = "state" if result is None else "best"
+    if len(x) > 2:
+        _draw_coordinates(problem, x, label, axes)
+    else:
+        _draw_landscape(problem, x[None], label, result, axes)
+    # Anchored by a distance in text heights, so that it clears the axis label at any size.
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3, ncols=3, frameon=False
+    )
+
+
+def _draw_landscape(
+    problem: Landscape, point: Vector, label: str, result: Result | None, axes: Axes
+) -> None:
+    path = ends = point[:0]
     if result is not None:
         paths = [np.column_stack([*run.trace.observables.values()]) for run in result.runs]
         path = paths[result.runs.index(result.best_run)]
         ends = np.array([points[-1] for points in paths])
-    low, high = _window(problem, np.vstack([best, path, ends]))
+    low, high = _window(problem, np.vstack([point, path, ends]))
     with np.errstate(all="ignore"):
-        if len(best) == 1:
+        if len(low) == 1:
             _draw_line(problem, low, high, axes)
-            best, path, ends = (_lifted(problem, x) for x in (best[None], path, ends))
+            point, path, ends = (_lifted(problem, x) for x in (point, path, ends))
         else:
             _draw_map(problem, low, high, axes)
     if result is not None:
         axes.plot(*path.T, ".-", color="C1", linewidth=0.6, markersize=4, label="path")
         _draw_ends(ends, high - low, axes)
-    axes.plot(
-        *best.T, "*", color="gold", markeredgecolor="k", markersize=12, zorder=4, label="best"
-    )
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=3, frameon=False)
+    axes.plot(*point.T, "*", color="gold", mec="black", markersize=12, zorder=4, label=label)
 
 
 def _window(problem: Landscape, points: Vector) -> tuple[Vector, Vector]:
@@ -99,12 +108,11 @@ def _draw_ends(ends: Vector, extent: Vector, axes: Axes) -> None:
             )
 
 
-def _draw_coordinates(problem: Landscape, best: Vector, axes: Axes) -> None:
-    indices = np.arange(len(best))
-    axes.plot(indices, best, "o", markersize=5 if len(best) < 100 else 2, label="best")
-    for bound, label in ((problem.box.low, "bounds"), (problem.box.high, None)):
+def _draw_coordinates(problem: Landscape, x: Vector, label: str, axes: Axes) -> None:
+    indices = np.arange(len(x))
+    axes.plot(indices, x, "o", markersize=5 if len(x) < 100 else 2, label=label)
+    for bound, name in ((problem.box.low, "bounds"), (problem.box.high, None)):
         if (given := np.abs(bound) < FAR).any():
-            axes.plot(indices[given], bound[given], "_", color="0.5", label=label)
+            axes.plot(indices[given], bound[given], "_", color="0.5", label=name)
     axes.set(xlabel="i", ylabel="x[i]")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=2, frameon=False)

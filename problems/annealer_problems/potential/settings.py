@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -22,9 +22,13 @@ def _listed(value: Any) -> Any:
 
 def _pairs(bounds: Any) -> Any:
     bounds = _listed(bounds)
-    if isinstance(bounds, list | tuple) and any(isinstance(end, int | float) for end in bounds):
+    if isinstance(bounds, list | tuple) and not all(map(_is_pair, bounds)):
         raise InputError("must be a list of pairs, as in [[-5, 5], [0, 1]].")
     return bounds
+
+
+def _is_pair(ends: Any) -> bool:
+    return isinstance(ends, Sized) and len(ends) == 2
 
 
 class Potential(Problem):
@@ -90,7 +94,7 @@ class Potential(Problem):
         (first, size), *others = sizes
         for key, other in others:
             if other != size:
-                raise InputError(f"has {other} entries, but `{first}` gives {size}.", key=key)
+                raise InputError(f"is for {other} variables, but `{first}` for {size}.", key=key)
         if size > MAX_DIMENSIONS:
             raise InputError(f"has more than {MAX_DIMENSIONS:,} entries.", key=first)
         if self.is_quartic and size > 1:
@@ -129,6 +133,7 @@ class Potential(Problem):
         box = Box.of(limits, start)
         return {
             "function": Objective(function, self.args, box),
+            "recomputes": self.function is None,  # a caller's own may be costly, or noisy
             "box": box,
             "start": np.array(start or []),
             "window": np.array(QUARTIC_WINDOW if self.is_quartic and not self.bounds else []),
@@ -142,5 +147,6 @@ class Potential(Problem):
             return grid.Grid.of(landscape.Landscape(**parts), self.grid, self.step)
         parts["sampling"] = purpose == "sample"
         if self.step is not None:
-            return steps.UniformStep(step=self.step, **parts)
+            move = steps.LineStep if self.size() == 1 else steps.UniformStep
+            return move(step=self.step, **parts)
         return steps.Jump(**parts) if purpose == "sample" else hopping.Hopping(**parts)

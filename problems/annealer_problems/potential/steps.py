@@ -43,11 +43,29 @@ class UniformStep(Symmetric):
 
     @kernel
     def propose(self, state: Point, rng: Rng, scale: float) -> tuple[float, float]:
+        reach = self.step * scale
         for index in range(len(state.x)):
-            step = self.step * scale * (2.0 * rng.random() - 1.0)
+            # The bounds of a fixed variable would refuse every step.
+            step = rng.uniform(-reach, reach) if self.box.width[index] else 0.0
             if not self.place(state, index, state.x[index] + step):
                 return REFUSED
         return self.judge(state)
+
+
+class LineStep(UniformStep):
+    """The same for one variable, where the loops over coordinates would be much of a step."""
+
+    name = "potential"
+    preflight = False
+
+    @kernel
+    def propose(self, state: Point, rng: Rng, scale: float) -> tuple[float, float]:
+        step = rng.uniform(-self.step * scale, self.step * scale)
+        return self.judge(state) if self.place(state, 0, state.x[0] + step) else REFUSED
+
+    @kernel
+    def commit(self, state: Point, value: float) -> None:
+        state.x[0], state.value[0] = state.trial[0], value
 
 
 class Jump(Symmetric):

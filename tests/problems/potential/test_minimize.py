@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numba
@@ -6,7 +7,7 @@ import pytest
 from scipy.optimize import Bounds, OptimizeResult, rosen
 
 from annealer import InputError
-from annealer_problems.potential import minimize
+from annealer_problems.potential import landscape, minimize
 
 BOX = [(-5.0, 5.0)] * 3
 CENTRE = np.array([1.3, -2.1, 0.4])
@@ -45,10 +46,31 @@ def test_the_polish_fits_within_a_small_budget():
 
 def test_success_is_not_claimed_for_an_unfinished_search():
     assert minimize(bowl, BOX, maxfun=1000, rng=0).success
-    assert not minimize(bowl, BOX, maxfun=5, rng=0).success
-    assert not minimize(bowl, BOX, maxfun=1000, target=-1, rng=0).success
     walled = minimize(lambda x: math.inf, BOX, maxfun=50, rng=0)
     assert (walled.success, walled.nfev, walled.fun) == (False, 50, math.inf)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "why"),
+    [
+        (bowl, {"maxfun": 5}, "not settled"),
+        (rastrigin, {"maxfun": 100}, "not settled"),  # though a descent has ended
+        (bowl, {"target": -1}, "target was not reached"),
+        (lambda x: 7, {}, "is 7 at every point"),
+        (lambda x: x[0], {"bounds": [(None, 0)]}, "falls without end"),
+        (lambda x: x[0] ** 3, {"bounds": [(None, None)]}, "falls without end"),
+    ],
+)
+def test_a_search_that_is_stuck_says_why(function, arguments, why):
+    result = minimize(function, **{"bounds": BOX, "maxfun": 3000} | arguments, rng=0)
+    assert (result.success, result.status) == (False, 1)
+    assert why in result.message[-1]
+
+
+def test_the_time_limit_holds_while_no_allowed_point_is_found(monkeypatch):
+    clock = itertools.count()
+    monkeypatch.setattr(landscape, "perf_counter", lambda: next(clock))
+    assert minimize(lambda x: math.inf, BOX, time=3.5).nfev == 4
 
 
 def test_bounds_are_never_crossed_and_a_minimum_on_them_is_exact():
@@ -72,6 +94,11 @@ def test_the_arguments_of_dual_annealing():
     assert function.points[0].tolist() == [1, 2, 3]
     assert (result.nit, result.nfev) == (10, 90)
     assert result.x == pytest.approx(CENTRE)
+
+
+def test_an_array_of_args_is_unpacked_as_dual_annealing_does():
+    result = minimize(lambda x, a, b: (x[0] - a) ** 2 + b, [(0, 5)], np.array([2, 3]), 30, rng=0)
+    assert (result.x[0], result.fun) == pytest.approx((2, 3))
 
 
 def test_a_seed_fixes_the_search():
@@ -186,6 +213,10 @@ def test_the_lennard_jones_cluster_of_thirteen():
     ("function", "arguments", "error", "message"),
     [
         (bowl, {"maxfn": 5}, TypeError, "Did you mean 'maxfun'"),
+        (bowl, {"visit": 2}, TypeError, "tunes the method of dual_annealing"),
+        (None, {}, InputError, "func should be callable"),
+        (bowl, {"x0": [0, 0]}, InputError, "bounds is for 3 variables, but `x0` for 2"),
+        (bowl, {"target": math.nan}, InputError, "^target must be a finite"),
         (bowl, {"maxfun": 0}, InputError, "maxfun must be at least 1"),
         (bowl, {"x0": [9, 0, 0]}, InputError, "x0.0 is 9.0, outside"),
         (lambda x: x, {}, InputError, "one real number"),

@@ -6,6 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import integrate, stats
 
 import annealer
@@ -134,10 +135,32 @@ def test_a_python_function_survives_the_way_to_a_worker():
 def test_the_plain_step_never_evaluates_outside_the_bounds():
     seen = []
     problem = Potential(function=lambda x: seen.append(x) or x.sum(), bounds=[[0, 1]] * 2, step=3)
-    annealer.solve(problem, steps=3000, seed=0)
+    annealer.solve(problem, steps=3000, seed=0, interpret=True)
     assert len(seen) > 30
     assert np.min(seen) >= 0
     assert np.max(seen) <= 1
+
+
+def test_a_fixed_variable_does_not_stop_the_plain_step():
+    problem = Potential(expression="sum((x - 1)**2)", bounds=[[3, 3], [-2, 2]], step=0.2)
+    result = annealer.solve(problem, steps=1000, seed=0, interpret=True)
+    assert result.solution == pytest.approx([3, 1], abs=0.02)
+
+
+def test_a_noisy_function_reports_the_value_that_it_gave():
+    noise, values = np.random.default_rng(0), []
+
+    def noisy(x):
+        values.append(x[0] ** 2 + 1e-3 * noise.normal())
+        return values[-1]
+
+    assert annealer.solve(Potential(function=noisy, start=[1]), steps=100, seed=0).energy in values
+    assert len(values) <= 106  # the start, and a twentieth more to set the temperatures
+
+
+def test_a_function_with_no_minimum_is_reported():
+    assert "without end" in annealer.solve(Potential(expression="x**3"), seed=0).violation
+    assert annealer.solve(Potential(expression="x**3", bounds=[[-9, None]])).violation is None
 
 
 @pytest.mark.parametrize("settings", [{}, {"step": 0.5}])
@@ -166,10 +189,11 @@ def test_nan_is_an_error_that_says_where():
         ({"bounds": [[2, 1]]}, "bounds.0 has .* no point"),
         ({"bounds": [[0, math.nan]]}, "bounds.0 has .* no point"),
         ({"bounds": [0, 1]}, "list of pairs"),
+        ({"bounds": [[0, 0, 0], [1, 1, 1]]}, "list of pairs"),
         ({"bounds": [[0, 1]], "start": [2]}, "start.0 is 2.0, outside"),
         ({"start": [math.nan]}, "start.0 should be a finite number"),
         ({"start": [0, 0]}, r"V\(x\) has one"),
-        ({"expression": "x[0]", "bounds": [[0, 1]] * 3, "start": [0, 0]}, "3 entries"),
+        ({"expression": "x[0]", "bounds": [[0, 1]] * 3, "start": [0, 0]}, "for 3 variables"),
         ({"expression": "x[2]", "start": [0, 0]}, "expression: reads index 2"),
         ({"expression": "sum(x)"}, "dimensions is needed"),
         ({"expression": "x", "function": abs}, "together"),
@@ -201,5 +225,9 @@ def test_pictures_show_the_path_and_the_ends_of_a_saved_result(tmp_path):
 
 
 def test_the_picture_of_one_variable_shows_the_function():
-    curve = annealer.solve("potential", steps=100, seed=0).plot().axes[0].lines[0]
+    problem, axes = Potential().build("sample"), Figure().subplots()
+    problem.draw(problem.encode([1]), axes)
+    curve, point = axes.lines
     assert curve.get_ydata() == pytest.approx(quartic(curve.get_xdata()))
+    assert point.get_xydata()[0] == pytest.approx([1, 67 / 60])
+    assert point.get_label() == "state"  # only a result knows a best one

@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from annealer import kernel
-from annealer_problems.potential.box import Box, clipped, moved_within
+from annealer_problems.potential.box import Box, clipped, moved_within, unit_at
 from annealer_problems.potential.linking import Vector
 from annealer_problems.potential.search.tools import (
     Notes,
@@ -81,7 +81,7 @@ def _begin_gradient(descent: Descent, box: Box, trial: Vector) -> None:
 def _place_probe(descent: Descent, box: Box, trial: Vector) -> None:
     notes = descent.notes
     axis, x = notes.axis, descent.x[notes.axis]
-    unit = min(box.width[axis], max(abs(x), 1.0))
+    unit = unit_at(box, axis, descent.x)
     length = (CENTRAL if notes.central else FORWARD) * unit + 1e-15 * abs(x)
     backwards = notes.second_probe if notes.central else x + length > box.high[axis]
     trial[axis] = clipped(box, axis, x - length if backwards else x + length)
@@ -133,7 +133,9 @@ def _aim(descent: Descent) -> None:
     notes, direction = descent.notes, descent.direction
     assign(direction, descent.gradient)
     if not notes.pairs:
-        multiply(direction, -FIRST_STEP / math.sqrt(dot(direction, direction)))
+        # With no curvature to go by, a slope that goes on is followed in ever longer steps.
+        last = math.sqrt(dot(descent.steps[0], descent.steps[0])) if notes.best_length else 0.0
+        multiply(direction, -max(FIRST_STEP, last) / math.sqrt(dot(direction, direction)))
         return
     oldest = max(0, notes.pairs - PAIRS + 1)  # the spare row collects the next pair
     for pair in range(notes.pairs - 1, oldest - 1, -1):
@@ -200,7 +202,7 @@ def _end_line(descent: Descent, box: Box, trial: Vector) -> bool:
         moved, width = trial[axis] - descent.x[axis], box.width[axis]
         step[axis] = moved / width if moved else 0.0
         if moved:
-            longest = max(longest, abs(moved) / min(width, max(abs(trial[axis]), 1.0)))
+            longest = max(longest, abs(moved) / unit_at(box, axis, trial))
     assign(descent.x, trial)
     notes.value = notes.best_value
     notes.iterations += 1

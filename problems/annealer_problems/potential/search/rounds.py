@@ -74,10 +74,6 @@ def new_state(x: Vector, value: float) -> State:
     return State(x, np.array([value]), x.copy(), x.copy(), notes, supply, rows)
 
 
-def has_finished_a_round(state: State) -> bool:
-    return bool(state.notes[0]["first_record"] < math.inf)
-
-
 @kernel
 def advance(state: State, box: Box) -> float:
     """Learn from the value of `trial`, and write the next point into it."""
