@@ -9,6 +9,7 @@ class Acceptance(Plugin):
     """Define `probability`. Mark it `@kernel`, or a compiled problem pays for Python each step."""
 
     kind = "acceptance"
+    _claims = {"probability": ("threshold", "detailed_balance", "limiting_probability")}
 
     detailed_balance: ClassVar[bool] = False
     """Whether a(delta) / a(-delta) = exp(-delta / T), which `sample` requires."""

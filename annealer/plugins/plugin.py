@@ -18,11 +18,20 @@ class Plugin(Settings):
     """False skips the quick checks before each search, for a class that passes `annealer check`
     in its own tests. Subclasses do not inherit it."""
 
+    _claims: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """What is declared about a method, and so is not inherited by a class that replaces it."""
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "name" not in vars(cls):
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
         cls.preflight = vars(cls).get("preflight", True)
+        parents = [base for base in cls.__mro__[1:] if issubclass(base, Plugin)]
+        for method, claims in cls._claims.items():
+            if method in vars(cls) and any(parent.defines(method) for parent in parents):
+                contract = [parent for parent in parents if method in vars(parent)][-1]
+                for claim in set(claims) - vars(cls).keys():
+                    setattr(cls, claim, getattr(contract, claim))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -39,8 +48,9 @@ class Plugin(Settings):
     @classmethod
     def defines(cls, method: str) -> bool:
         """Whether the plugin brings this method itself, in place of the contract's default."""
-        owner = next((base for base in cls.__mro__ if method in vars(base)), None)
-        return owner is not None and not owner.__module__.startswith(f"{__package__}.")
+        member = getattr(cls, method, None)
+        home = getattr(member, "__module__", None) or ""
+        return member is not None and not home.startswith(f"{__package__}.")
 
     def require(self, *methods: str) -> None:
         for method in methods:

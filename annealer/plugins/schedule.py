@@ -35,6 +35,7 @@ class Schedule(Plugin):
     """Define `next_stage`. Mark it `@kernel`, or a compiled run pays for Python on each stage."""
 
     kind = "schedule"
+    _claims = {"next_stage": ("asymptote",)}
 
     steers_scale: ClassVar[bool] = False
     """Whether it varies the step scale, which only matters to a move that uses it."""

@@ -64,3 +64,18 @@ def test_a_threshold_is_the_same_rule(rule, temperature):
     for delta in (-1, 0, 0.4, 2):
         probability = rule.probability(0, temperature, delta, 0)
         assert np.mean(delta <= thresholds) == pytest.approx(probability, abs=0.001)
+
+
+def test_a_rule_that_replaces_the_probability_inherits_no_claim_about_it():
+    class Timid(Exponential):
+        def probability(self, n, temperature, delta, old):
+            return super().probability(n, temperature / 2, delta, old)
+
+    class Renamed(Exponential):
+        pass
+
+    assert not Timid.detailed_balance
+    assert not Timid.defines("threshold")
+    assert Timid().limiting_probability(1.0, 1.0, 0.0) is None
+    assert Renamed.detailed_balance
+    assert Renamed.defines("threshold")

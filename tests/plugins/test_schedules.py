@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import annealer
+from annealer_plugins.schedules import Adaptive, Geometric
 from toys import Ladder
 
 
@@ -66,3 +67,13 @@ def test_the_adaptive_step_follows_the_acceptance_rate():
 def test_a_schedule_that_makes_no_sense_is_refused(schedule, message):
     with pytest.raises(annealer.InputError, match=message):
         trace(schedule)
+
+
+def test_a_schedule_that_replaces_the_stages_inherits_no_law():
+    class Reheating(Geometric):
+        def next_stage(self, last):
+            return 1, 1.0 + last.number % 2, 1.0
+
+    settings = {"start": 1, "end": 0.1, "cooling": 0.5}
+    assert Reheating(**settings).asymptote() is None
+    assert Adaptive(**settings).asymptote() == ("geometric", 0.5)

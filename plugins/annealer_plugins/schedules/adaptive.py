@@ -12,6 +12,7 @@ class Adaptive(Geometric):
     """Geometric cooling that also steers the move's step size by the acceptance rate."""
 
     steers_scale = True
+    asymptote = Geometric.asymptote  # its temperatures are the same
 
     below: float = Field(
         0.2, ge=0, le=1, description="A stage's rate under which the step shrinks."
