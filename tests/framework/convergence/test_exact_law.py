@@ -212,7 +212,7 @@ def test_the_command(cli, examples, tmp_path):
 def test_a_saved_test_reads_back(proposal, tmp_path):
     chain = Chain(costs=[0, 1], proposal=proposal)
     found = annealer.converge(chain, steps=5, runs=20, workers=1, interpret=True, out=tmp_path)
-    loaded = load_convergence(tmp_path / "convergence.json")
+    loaded = annealer.load(tmp_path)
     assert (loaded.to_json(), repr(loaded)) == (found.to_json(), repr(found))
     assert len(loaded.plot().axes) == 3
 
