@@ -63,6 +63,18 @@ class RollbackSpins(Spins):
         spins[site] *= -1
 
 
+class MergingSpins(PlainSpins):
+    """Takes one better spin from the donor, so that it needs many meetings."""
+
+    def merge(self, spins, donor, rng):
+        better = [site for site in range(len(spins)) if donor[site] < spins[site]]
+        if not better:
+            return 0.0
+        site = rng.choice(better)
+        spins[site] = donor[site]
+        return -2 * self.fields[site]
+
+
 RUNGS = [PlainSpins, KernelSpins, CommitSpins, RollbackSpins]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -102,8 +102,11 @@ class Problem(Observables, Plugin):
     def copy_state(self, state: Any) -> Any:
         return copy.deepcopy(state)
 
-    def merge(self, states: Sequence[Any]) -> Any:
-        """A new state that joins the good parts of several, which come best first."""
+    def merge(self, state: Any, donor: Any, rng: np.random.Generator) -> float:
+        """Improve a state in place with parts of another. Return its energy change, 0 or less.
+
+        The finished replicas of a run meet in this way, again and again, until none gains.
+        """
         raise NotImplementedError
 
     def vectorize(self, replicas: int | None) -> Replicas | None:
@@ -121,6 +124,10 @@ class Problem(Observables, Plugin):
     def suggest_steps(self) -> int | None:
         """The budget when none is given: a few seconds' worth."""
         return None
+
+    def suggest_replicas(self, seconds: float | None) -> int:
+        """How many replicas share a run's time, or without one the suggested steps, for `auto`."""
+        return 1
 
     def suggest_temperatures(self, survey: Survey) -> tuple[float, float]:
         """The first and last temperature for `auto`."""

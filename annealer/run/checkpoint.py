@@ -1,5 +1,6 @@
 """The runs of a search as snapshots, so that it can go on after a kill."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 from annealer.result.result import Run
 from annealer.result.trace import Trace
 from annealer.run.engine import StepEngine
-from annealer.run.search import Job, Search
+from annealer.run.job import Job
+from annealer.run.merging import Finished
+from annealer.run.search import Search
 from annealer.run.snapshots import Snapshots
 from annealer.run.status import Status
 from annealer.run.walk import Walk
@@ -24,7 +27,7 @@ class Checkpoint:
 
     def save(self, jobs: list[Job], seconds: float) -> None:
         for job in jobs:
-            if job.walk or job.replicas:
+            if job.begun and job.result is None:
                 self.snapshots.take(str(job.index), partial(self._stored_job, job))
         self.snapshots.write(seconds)
 
@@ -32,12 +35,14 @@ class Checkpoint:
         """A run as the checkpoint has it, or at its start."""
         if (stored := self.snapshots.stored.get(str(index))) is None:
             return Job(index)
+        finished = stored["finished"]
         return Job(
             index,
             seconds=stored["seconds"],
             walk=stored["walk"] and self._walk(stored["walk"]),
             walk_began=stored["walk_began"],
-            replicas=[self._run(replica) for replica in stored["replicas"]],
+            walks_left=stored["walks_left"],
+            finished=Finished(**finished | {"runs": [*map(self._run, finished["runs"])]}),
             result=stored["result"] and self._run(stored["result"]),
         )
 
@@ -46,19 +51,17 @@ class Checkpoint:
             "seconds": job.seconds,
             "walk": job.walk and self._stored_walk(job.walk),
             "walk_began": job.walk_began,
-            "replicas": [self._stored_run(replica) for replica in job.replicas],
+            "walks_left": job.walks_left,
+            "finished": vars(job.finished) | {"runs": [*map(self._stored_run, job.finished.runs)]},
             "result": job.result and self._stored_run(job.result),
         }
 
     def _stored_run(self, run: Run) -> dict[str, Any]:
-        store = self.snapshots.store_state
-        states = {"state": store(run.state), "final_state": store(run.final_state)}
+        states = _states(vars(run), self.snapshots.store_state)
         return vars(run) | states | {"trace": vars(run.trace)}
 
     def _run(self, stored: dict[str, Any]) -> Run:
-        states = {
-            key: self.snapshots.restore_state(stored[key]) for key in ("state", "final_state")
-        }
+        states = _states(stored, self.snapshots.restore_state)
         self.snapshots.require_energy(states["state"], stored["energy"])
         fields: Any = stored | states | {"trace": Trace(**stored["trace"])}
         return Run(**fields)
@@ -77,3 +80,7 @@ class Checkpoint:
         if isinstance(engine, StepEngine):
             best = engine.hold_best(best, status.best_energy)
         return Walk(state, best, stored["words"], status, stored["trace"], stored["start_energy"])
+
+
+def _states(run: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    return {key: convert(run[key]) for key in ("state", "final_state") if run[key] is not None}

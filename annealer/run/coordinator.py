@@ -8,10 +8,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from annealer.compile import clock
 from annealer.result.result import Run
 from annealer.run.checkpoint import Checkpoint
-from annealer.run.loop import share_used
+from annealer.run.job import Job
 from annealer.run.monitor import Callback, Event, catching_interrupts
 from annealer.run.pool import Pool
-from annealer.run.search import Job, Search
+from annealer.run.search import Search
 
 
 class Coordinator:
@@ -52,7 +52,7 @@ class Coordinator:
             if self.checkpoint:  # when finished too: the process may yet be killed while it saves
                 self.checkpoint.save(self.jobs, clock.now() - self.began)
         for job in self.jobs:
-            if job.result is None and (job.walk or job.replicas):
+            if job.result is None and job.begun:
                 self.search.cut_short(job, self.stop_reason or "interrupted")
         return [job.result for job in self.jobs if job.result is not None]
 
@@ -76,8 +76,7 @@ class Coordinator:
             if job.result.stop_reason == "target" and self.search.settings.runs is None:
                 self.stop_reason = self.stop_reason or "other-run"
         else:
-            walked = len(job.replicas) + (share_used(job.walk.status) if job.walk else 0)
-            self._under_way[job.index] = walked / self.search.walks
+            self._under_way[job.index] = self.search.share_done(job)
         if self.checkpoint:
             self.checkpoint.offer(job, clock.now() - self.began)
         if self.callbacks:
@@ -88,20 +87,24 @@ class Coordinator:
     def _event(self, job: Job) -> Event:
         problem, seconds = self.search.problem, clock.now() - self.began
         used = (self._finished + sum(self._under_way.values())) / len(self.jobs)
+        runs = [job.result] if job.result else job.finished.runs
+        record = min(runs, key=lambda run: run.energy, default=None)
+        best_energy = math.inf if record is None else record.energy
         if (walk := job.walk) is not None:
             status = walk.status
             step, temperature, energy = status.step, status.temperature, status.energy
             rate = self.search.driver.acceptance_rate(walk)
-            best_energy = min(energy, status.best_energy)
+            if min(energy, status.best_energy) <= best_energy:
+                record, best_energy = None, min(energy, status.best_energy)
         else:
-            run = job.result or job.replicas[-1]
-            step, temperature = int(run.trace.step[-1]), float(run.trace.temperature[-1])
-            energy, best_energy = run.final_energy, run.energy
-            rate = float(run.trace.acceptance_rate[-1])
+            trace, energy = runs[-1].trace, runs[-1].final_energy
+            step, temperature = int(trace.step[-1]), float(trace.temperature[-1])
+            rate = float(trace.acceptance_rate[-1])
 
         def best_solution() -> object:
-            state = run.state if walk is None else self.search.driver.best_state(walk)
-            return problem.decode(problem.copy_state(state))
+            if record is None and walk is not None:
+                return problem.decode(problem.copy_state(self.search.driver.best_state(walk)))
+            return record and problem.decode(problem.copy_state(record.state))
 
         by_pace = seconds * (1 - used) / used if used else math.inf
         return Event(

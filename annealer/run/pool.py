@@ -1,7 +1,10 @@
 """Where runs are worked on: in this thread, in threads, in processes, or on a Dask cluster."""
 
 import logging
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -91,4 +94,12 @@ def _processes(workers: int, work: object) -> Executor | None:
 def _start_worker() -> None:
     # Ctrl-C reaches the whole process group. The parent collects the runs, then stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     import annealer.run.search  # noqa: F401
+
+
+def _end_with(parent: int) -> None:
+    """A killed parent cannot stop its workers, which would keep its pipes open for ever."""
+    while os.getppid() == parent:
+        time.sleep(0.25)
+    os._exit(1)

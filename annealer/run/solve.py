@@ -14,9 +14,10 @@ from annealer.result.folder import claim_folder
 from annealer.result.result import Result, Run, versions
 from annealer.run.checkpoint import Checkpoint
 from annealer.run.coordinator import Coordinator
+from annealer.run.job import Job
 from annealer.run.monitor import Callback
 from annealer.run.pool import count_workers, open_pool
-from annealer.run.search import Job, Search
+from annealer.run.search import HASTY_MERGE, TOO_LITTLE, Search
 from annealer.run.snapshots import Snapshots
 
 log = logging.getLogger("annealer")
@@ -85,7 +86,7 @@ def find_result(
 
     began = clock.now()
     with document.blame(), clock.time_limit(settings.stop.time or math.inf):
-        search = Search(settings, problem, runs)
+        search = Search(settings, problem, runs, rounds=math.ceil(runs / workers))
     checkpoint = Checkpoint(snapshots, search) if snapshots else None
     if snapshots:
         snapshots.begin(search.engine, search.example, seed=search.seed, runs=runs)
@@ -107,7 +108,8 @@ def _result(
     problem, settings = search.problem, search.settings
     winner = min(range(len(results)), key=lambda index: results[index].energy)
     if settings.runs is None:  # the runs were there to use the cores, not to be counted
-        results[winner] = search.merged(results)
+        seconds = HASTY_MERGE if stopped else TOO_LITTLE * (settings.stop.time or math.inf)
+        results[winner] = search.merged(results, seconds)
     best = results[winner]
     stop = settings.stop.replace(steps=search.max_steps, sweeps=None)
     resolved = settings.replace(

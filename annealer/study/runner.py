@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from annealer.compile.kernel import is_view
 from annealer.run.monitor import catching_interrupts
 from annealer.run.pool import Pool, cores, open_pool
-from annealer.run.search import Job, Search
+from annealer.run.job import Job
+from annealer.run.search import Search
 from annealer.study.records import Outcome, failure_of, record_of
 
 _SHORTEST_TURN = 0.2  # seconds
@@ -64,7 +65,7 @@ class Bench:
             if (run := task.job.result) is None:
                 return None
             return record_of(search, task.key, task.index, run, task.index < self.curves)
-        except Exception as error:  # whatever a plugin raises costs only this run
+        except (Exception, SystemExit) as error:  # whatever a plugin raises costs only this run
             return failure_of(task.key, task.index, error)
 
 

@@ -53,6 +53,9 @@ class LevelSearch(Search):
     def _opening(self, run: int, replica: int) -> Any:
         return super()._opening(run + self._shift, replica)
 
+    def _suggested_walks(self) -> None:
+        """The suggestion depends on the budget, and variants must have the same replicas."""
+
     def _temperatures(self) -> tuple[float, float]:
         """A survey that the clock cuts short cannot be repeated, so it gets time and is kept."""
         settings, known = self.settings, self.calibration.timed

@@ -13,7 +13,7 @@ import toys
 from annealer import InputError
 from annealer.result.archive import read_archive
 from annealer.run import pace
-from toys import CommitSpins, KernelSpins, PlainSpins, same_runs, spins
+from toys import CommitSpins, KernelSpins, MergingSpins, PlainSpins, same_runs, spins
 
 FIXTURES = Path(toys.__file__).parent / "fixtures"
 SETTINGS = {"schedule": {"start": 20, "end": 5}, "steps": 400, "runs": 2, "replicas": 2, "seed": 4}
@@ -66,6 +66,17 @@ def test_a_resumed_search_ends_as_one_left_alone(kind, turns, tmp_path):
     annealer.solve(problem, out=tmp_path, workers=1, callback=stop_after(turns), **SETTINGS)
     resumed = annealer.solve(problem, out=tmp_path, workers=1, resume=True, **SETTINGS)
     assert same_runs(resumed, annealer.solve(problem, workers=1, **SETTINGS))
+
+
+def test_a_search_resumes_in_the_midst_of_merging(tmp_path, monkeypatch):
+    problem, settings = spins(MergingSpins, 200), {"steps": 1, "replicas": 3, "seed": 1}
+    alone = annealer.solve(problem, **settings)
+    monkeypatch.setattr("annealer.run.search.SLICE", 2e-4)
+    annealer.solve(problem, out=tmp_path, callback=stop_after(6), **settings)
+    stored = read_archive(tmp_path / "checkpoint.zip", 1)["0"]
+    assert stored["walks_left"] == 0
+    assert stored["result"] is None
+    assert same_runs(annealer.solve(problem, out=tmp_path, resume=True, **settings), alone)
 
 
 def test_resuming_does_not_start_again_and_keeps_a_drawn_seed(tmp_path):

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 
 import annealer
 import toys
-from toys import CommitSpins, PlainSpins, at, ground, same_runs, spins
+from toys import CommitSpins, PlainSpins, at, same_runs, spins
 
 SHORT = {"steps": 150, "runs": 4, "seed": 7}
 
@@ -63,16 +65,6 @@ def test_a_run_is_the_best_of_its_replicas():
     assert (many.final_energy, many.steps, len(many.runs)) == (one.final_energy, 2000, 1)
 
 
-def test_replicas_are_merged_and_counted_runs_are_not():
-    class Merging(PlainSpins):
-        def merge(self, states):
-            return [min(column) for column in zip(*states, strict=True)]
-
-    problem = spins(Merging)
-    assert annealer.solve(problem, replicas=20, steps=1, seed=1).energy == ground(problem)
-    assert annealer.solve(problem, runs=20, steps=1, seed=1, workers=1).energy > ground(problem)
-
-
 def test_a_warm_start_takes_a_solution_a_result_or_a_saved_one(tmp_path):
     problem = spins(count=200)
     first = annealer.solve(problem, steps=900, seed=1)
@@ -109,3 +101,14 @@ def test_a_start_that_the_problem_owns_is_not_overwritten():
         patch.setattr("annealer.run.search.preflight", lambda *arguments: None)
         annealer.solve(problem, steps=100, interpret=True)
     assert (problem.first == 1).all()
+
+
+def test_workers_end_with_a_parent_that_is_killed():
+    script = """
+import os, annealer
+die = lambda event: os.kill(os.getpid(), 9)
+annealer.anneal(abs, lambda k, rng: k + 1, 0, steps=10**9, runs=2, workers=2, callback=die)
+"""
+    # This returns once every process has let go of the pipes.
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert done.returncode == -9
