@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from annealer.errors import InputError
 
+MAX_DEPTH = 50
+TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
 MAX_TERMS = 5_000_000  # in all the sums and products of one formula
 _LARGEST = 2**31  # so that the product of two still fits 64 bits
 
@@ -37,19 +39,40 @@ def quoted(node: ast.AST) -> str:
 class Indices:
     """The loop variables at one place in a formula, and the length of its vectors."""
 
-    def __init__(self, length: int | None) -> None:
-        self.length = length
+    def __init__(self, vectors: list[str], length: int | None) -> None:
+        self.vectors, self.length = vectors, length
         self.passes = 1
         self.counters: dict[str, Whole] = {}
 
     def constant(self, value: int) -> Whole:
         return Whole(str(value), np.broadcast_to(value, self.passes))
 
-    def is_length(self, node: ast.expr, vectors: list[str]) -> bool:
+    def is_length(self, node: ast.expr) -> bool:
         match node:
             case ast.Name("n") | ast.Call(ast.Name("len"), [ast.Name()], []) if self.length:
-                return isinstance(node, ast.Name) or ast.unparse(node.args[0]) in vectors
+                return isinstance(node, ast.Name) or ast.unparse(node.args[0]) in self.vectors
         return False
+
+    def whole(self, node: ast.expr, depth: int = 0) -> Whole:
+        if depth > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
+        match node:
+            case ast.Constant(int() as value) if not isinstance(value, bool):
+                self.require_small(value, node)
+                return self.constant(value)
+            case ast.Name(name) if name in self.counters:
+                return self.counters[name]
+            case _ if self.is_length(node):
+                return self.constant(self.length or 0)
+            case ast.UnaryOp(ast.USub(), inner):
+                return self.combine(self.constant(0), ast.Sub(), self.whole(inner, depth + 1), node)
+            case ast.BinOp(left, op, right):
+                first, second = self.whole(left, depth + 1), self.whole(right, depth + 1)
+                return self.combine(first, op, second, node)
+        raise InputError(
+            f"has {quoted(node)} where a whole number is needed, "
+            "made of integers, n and the variables of `for i in range(...)`."
+        )
 
     def combine(self, left: Whole, op: ast.operator, right: Whole, node: ast.expr) -> Whole:
         if type(op) not in _OPERATORS:
@@ -86,13 +109,22 @@ class Indices:
 
     def within(self, count: Whole) -> "Indices":
         """The same, inside one more loop."""
-        inner = Indices(self.length)
+        inner = Indices(self.vectors, self.length)
         inner.passes = int(count.values.sum())
         inner.counters = {
             name: Whole(code, np.repeat(values, count.values))
             for name, (code, values) in self.counters.items()
         }
         return inner
+
+
+def stride_of(node: ast.expr | None) -> int:
+    match node:
+        case None:
+            return 1
+        case ast.Constant(int() as stride) if 1 <= stride <= MAX_TERMS:
+            return int(stride)
+    raise InputError(f"has the stride {quoted(node)}, which must be a positive integer.")
 
 
 def range_values(start: Whole, count: Whole, stride: int) -> NDArray[np.int64]:

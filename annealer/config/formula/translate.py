@@ -8,11 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annealer.config.formula.indices import MAX_TERMS, Indices, Whole, quoted, range_values
+from annealer.config.formula.indices import (
+    MAX_DEPTH,
+    MAX_TERMS,
+    TOO_DEEP,
+    Indices,
+    Whole,
+    quoted,
+    range_values,
+    stride_of,
+)
 from annealer.config.formula.vocabulary import CONSTANTS, FUNCTIONS, REDUCTIONS, SCOPE, UNARY
 from annealer.errors import InputError, suggestion
 
-MAX_DEPTH = 50
 MAX_CHAIN = 1000  # terms of a + b - c ..., which count as one level
 MAX_LOOPS = 8  # one inside another
 
@@ -33,7 +41,7 @@ class Real(NamedTuple):
 class Translator:
     def __init__(self, variables: Sequence[str], length: int | None) -> None:
         self.scope = dict(SCOPE)
-        self.variables, self.indices = list(variables), Indices(length)
+        self.variables, self.indices = list(variables), Indices(list(variables), length)
         self.elements: dict[str, Real] = {}  # the variables of `for v in x`
         self.lines: list[str] = []
         self.depth = self.loops = self.terms = 0
@@ -53,7 +61,7 @@ class Translator:
     def deeper(self) -> Iterator[None]:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise InputError(f"is nested more than {MAX_DEPTH} levels deep.")
+            raise InputError(TOO_DEEP)
         yield
         self.depth -= 1
 
@@ -72,7 +80,7 @@ class Translator:
             match node:
                 case ast.Constant(int() | float() as value) if not isinstance(value, bool):
                     return self.constant(value if value < 1.79e308 else math.inf)
-                case _ if self.indices.is_length(node, self.variables):
+                case _ if self.indices.is_length(node):
                     return self.constant(self.indices.length or 0)
                 case ast.Name(name):
                     return self.named(name)
@@ -130,6 +138,8 @@ class Translator:
         known = self.known_names()
         same_letters = [other for other in known if other.lower() == name.lower()]
         hint = f"Did you mean '{same_letters[0]}'?" if same_letters else suggestion(name, known)
+        if self.indices.length and not same_letters:
+            hint += f" The variables are {self.variables[0]}[0], {self.variables[0]}[1], ..."
         raise InputError(f"has the unknown name '{name:.60}'. {hint}")
 
     def fill(self, template: str, operands: Sequence[ast.expr]) -> Real:
@@ -184,45 +194,15 @@ class Translator:
 
     # Indices and loops
 
-    def whole(self, node: ast.expr) -> Whole:
-        indices = self.indices
-        with self.deeper():
-            match node:
-                case ast.Constant(int() as value) if not isinstance(value, bool):
-                    indices.require_small(value, node)
-                    return indices.constant(value)
-                case ast.Name(name) if name in indices.counters:
-                    return indices.counters[name]
-                case _ if indices.is_length(node, self.variables):
-                    return indices.constant(indices.length or 0)
-                case ast.UnaryOp(ast.USub(), inner):
-                    return indices.combine(indices.constant(0), ast.Sub(), self.whole(inner), node)
-                case ast.BinOp(left, op, right):
-                    return indices.combine(self.whole(left), op, self.whole(right), node)
-                case ast.Name(name):
-                    self.named(name)  # an unknown name has a better message
-        raise InputError(
-            f"has {quoted(node)} where a whole number is needed, "
-            "made of integers, n and the variables of `for i in range(...)`."
-        )
-
-    def stride(self, node: ast.expr | None) -> int:
-        match node:
-            case None:
-                return 1
-            case ast.Constant(int() as stride) if 1 <= stride <= MAX_TERMS:
-                return int(stride)
-        raise InputError(f"has the stride {quoted(node)}, which must be a positive integer.")
-
     def part(self, vector: str, index: ast.expr, node: ast.expr) -> Real:
         indices = self.indices
         if not isinstance(index, ast.Slice):
-            return Real(f"{vector}[{indices.position(self.whole(index), node).code}]")
+            return Real(f"{vector}[{indices.position(indices.whole(index), node).code}]")
         start, stop = (
-            indices.position(self.whole(end or ast.Constant(default)), node, end=True)
+            indices.position(indices.whole(end or ast.Constant(default)), node, end=True)
             for end, default in ((index.lower, 0), (index.upper, indices.length))
         )
-        stride = self.stride(index.step)
+        stride = stride_of(index.step)
         return Real(f"{vector}[{start.code} + {stride} * _k]", indices.count(start, stop, stride))
 
     def reduction(self, name: str, terms: ast.expr) -> Real:
@@ -249,9 +229,9 @@ class Translator:
             raise InputError(f"loops over '{name}', but that name is taken.")
         match clause.iter:
             case ast.Call(ast.Name("range"), [_, *more] as ends, []) if len(more) <= 2:
-                start = self.whole(ends[0] if more else ast.Constant(0))
-                stop = self.whole(more[0] if more else ends[0])
-                stride = self.stride(more[1] if len(more) == 2 else None)
+                start = self.indices.whole(ends[0] if more else ast.Constant(0))
+                stop = self.indices.whole(more[0] if more else ends[0])
+                stride = stride_of(more[1] if len(more) == 2 else None)
                 count = self.indices.count(start, stop, stride)
                 self.begin_loop(f"for {code} in range({start.code}, {stop.code}, {stride}):", count)
                 self.indices.counters[name] = Whole(code, range_values(start, count, stride))

@@ -102,7 +102,9 @@ def test_random_formulas_have_the_same_values_compiled_and_interpreted():
     [
         ("x[0]^2", r"Write a power with '\*\*'"),
         ("X[0]", "Did you mean 'x'"),
-        ("y", "unknown name 'y'"),
+        ("y", r"unknown name 'y'.* The variables are x\[0\], x\[1\]"),
+        ("x[j]", "'j' where a whole number"),
+        ("x[" + "-" * 60 + "1]", "nested more than 50"),
         ("sqr(x[0])", "Did you mean 'sqrt'"),
         ("np.sin(x[0])", "Write just 'sin'"),
         ("sin", "without brackets"),
