@@ -183,4 +183,4 @@ def _result(problem: Tallied, reason: str, target: float | None) -> OptimizeResu
         "nhev": 0,
         "nit": math.ceil(calls / (EVALUATIONS_PER_ITERATION * len(problem.lowest))),
     }
-    return OptimizeResult(fields)
+    return OptimizeResult(fields)  # type: ignore[call-arg]

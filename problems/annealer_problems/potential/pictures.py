@@ -22,7 +22,7 @@ def draw(problem: Landscape, x: Vector, result: Result | None, axes: Axes) -> No
         _draw_landscape(problem, x[None], label, result, axes)
     # Anchored by a distance in text heights, so that it clears the axis label at any size.
     axes.legend(
-        loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3, ncols=3, frameon=False
+        loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3.5, ncols=3, frameon=False
     )
 
 

@@ -4,7 +4,7 @@
 - HOP: one jump of several coordinates from where the walk stands, for minima that lie close.
 - EVOLVE: a population with a learnt covariance, for a trend beneath ripples and for kinks.
 
-The ways take turns so that they spend alike, except that a way earns turns by finding records.
+The ways take turns by what each has spent in vain. One earns more turns by finding records.
 """
 
 import math
@@ -29,6 +29,7 @@ SCAN, EVOLVE, HOP, DESCEND, OFFER = range(5)  # phases; the first three are the 
 
 SCAN_LENGTH = 40  # evaluations for each variable, before the descent
 EVOLVE_LENGTH = 80
+FIRST_HOP = 0.3  # of the width
 MAX_FAVOUR = 4  # times the evaluations of a way that never won
 
 _NOTES = notes_type(
@@ -64,7 +65,8 @@ def new_state(x: Vector, value: float) -> State:
     """As if a hop had just led to x, so that the search begins with a descent."""
     notes, supply = np.zeros(1, _NOTES), np.zeros(2 * len(x) + 8)
     notes["value"], notes["drawn"] = value, len(supply)
-    notes["hop_length"], notes["wins"][0, HOP] = 0.3, 1  # a hop needs many tries to win
+    notes["hop_length"] = FIRST_HOP
+    notes["wins"][0, HOP] = MAX_FAVOUR  # a hop is cheap, and needs many tries to win
     notes["phase"] = notes["way"] = HOP
     for name in ("lowest", "record", "record_before", "first_record"):
         notes[name] = math.inf
