@@ -1,5 +1,6 @@
 """A study as plain data, which needs neither its plugins nor its files."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -84,7 +85,7 @@ def record_of(search: Search, key: str, index: int, run: Run, with_curve: bool) 
         objective=problem.objective(run.energy),
         final_objective=problem.objective(run.final_energy),
         feasible=search.violation(run) is None,
-        final_feasible=problem.violation(run.final_state) is None,
+        final_feasible=run.final_energy < math.inf and problem.violation(run.final_state) is None,
         steps=run.steps,
         seconds=run.seconds,
         stop_reason=run.stop_reason,
@@ -92,12 +93,14 @@ def record_of(search: Search, key: str, index: int, run: Run, with_curve: bool) 
     )
 
 
-def _curve(trace: Trace, objective: Callable[[Any], Any]) -> dict[str, list[float]]:
+def _curve(trace: Trace, objective: Callable[[float], float]) -> dict[str, list[float]]:
+    offset = objective(0.0)  # it is linear, and need not take arrays
+    slope = objective(1.0) - offset
     columns = {
         "step": trace.step,
         "seconds": trace.seconds.round(7),  # short numbers keep the journal small
-        "best": objective(trace.best_energy),
-        "current": objective(trace.energy),
+        "best": offset + slope * trace.best_energy,
+        "current": offset + slope * trace.energy,
         "temperature": trace.temperature,
         "acceptance_rate": trace.acceptance_rate.round(4),
     }

@@ -1,5 +1,6 @@
 """Digests of the code, settings and files that runs depend on, so that none is served stale."""
 
+import dis
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,15 +21,20 @@ class _Snapshot(Fingerprints):
         self.stamps: dict[Path, object] = {}
         self.digest = self.of([(plugin, plugin.__pydantic_private__) for plugin in plugins])
         texts = (value for plugin in plugins for _, value in plugin if isinstance(value, str))
-        self.stamps |= {path: _stamp(path) for path in map(Path, texts)}
+        self._note(map(Path, texts))
+
+    def _note(self, paths: Iterable[Path]) -> None:
+        self.stamps |= {path: _stamp(path) for path in paths}
 
     def _describe(self, value: Any, names: tuple[str, ...]) -> object:
         """Unlike the compile cache's digests, these must not depend on the state of a process."""
         if isinstance(value, Path):
-            self.stamps[value] = _stamp(value)
+            self._note(sorted(value.iterdir()) if value.is_dir() else [value])
             return str(value) if value.is_dir() else "a file"
         if _is_framework_function(value):  # which leads to its clock and caches
             return value.__name__
+        if isinstance(value, FunctionType) and not in_library(value):
+            self._note(_imported_by(value))
         if not in_library(type(value)) and "__reduce__" in vars(type(value)):
             return self.of((type(value), value.__reduce__()))  # its makings, not its addresses
         return super()._describe(value, names)
@@ -72,6 +78,14 @@ def _is_framework_function(value: Any) -> bool:
     if not isinstance(value, FunctionType) or not (value.__module__ or "").startswith("annealer."):
         return False
     return getattr(sys.modules.get(value.__module__), value.__name__, None) is value
+
+
+def _imported_by(function: FunctionType) -> list[Path]:
+    """The files beside its own that a function may import as it runs, which no global shows."""
+    code, folder = function.__code__, Path(function.__globals__.get("__file__") or "").parent
+    if dis.opmap["IMPORT_NAME"] not in code.co_code[::2]:
+        return []
+    return [folder / f"{name.rpartition('.')[2]}.py" for name in code.co_names]
 
 
 def _stamp(path: Path) -> object:

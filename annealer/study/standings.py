@@ -53,8 +53,10 @@ class Sample:
         self.values = np.array([getattr(r, f"{prefix}objective") for r in self.records], float)
         self.feasible = np.array([getattr(r, f"{prefix}feasible") for r in self.records], bool)
         done, failed = [r.run for r in self.records], [f.run for f in self.failures]
-        self.costs = np.full(cell.runs, math.nan)  # lower is better, and a failed run is worst
+        self.costs = np.full(cell.runs, math.nan)  # lower is better
         self.costs[done], self.costs[failed] = self.sign * self.values, math.inf
+        self.tiers = np.zeros(cell.runs)  # feasible, then infeasible, then failed
+        self.tiers[done], self.tiers[failed] = ~self.feasible, 2
         self.successes = np.full(cell.runs, math.nan)
         if cell.success is not None:
             self.successes[done] = self.reaches(self.values, cell.success) & self.feasible
@@ -68,11 +70,14 @@ class Sample:
 def rank_runs(rivals: list[Sample]) -> None:
     """Rank all runs on one instance together, on a scale of 1 to the number of variants.
 
-    Ranks make instances of any scale comparable, and keep one wild run from deciding a test.
+    Ranks make instances of any scale comparable, and keep one wild run from deciding a test. An
+    infeasible run comes after every feasible one, or else the weakest penalty would always win.
     """
     costs = np.concatenate([sample.costs for sample in rivals])
     known = ~np.isnan(costs)
-    costs[known] = (statistics.ranks(costs[known]) - 0.5) * len(rivals) / max(1, known.sum()) + 0.5
+    tiers = np.concatenate([sample.tiers for sample in rivals])[known]
+    places = statistics.ranks(statistics.ranks(costs[known]) + tiers * len(tiers))
+    costs[known] = (places - 0.5) * len(rivals) / max(1, len(places)) + 0.5
     ends = np.cumsum([sample.cell.runs for sample in rivals])
     for sample, ranks in zip(rivals, np.split(costs, ends[:-1]), strict=True):
         sample.ranks = ranks

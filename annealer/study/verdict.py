@@ -41,14 +41,17 @@ def verdict(design: Design, overall: Standings, instances: dict[str, Standings])
     names = sentence_list([f"'{row.name}'" for row in group])
     if everyone or len(group) > _MOST_NAMED:
         names = "the variants" if everyone else f"the best {len(group)} variants"
-    if all(_share_the_best(group, standings) for standings in instances.values()):
-        reason = _too_easy(design, leader, len(instances), everyone)
+    if not any(sample.feasible.any() for sample in _samples(overall)):
+        reason = "no run ended feasible; try a larger budget, or a start that is allowed"
+    elif all(_share_the_best(group, standings) for standings in instances.values()):
+        reason = _same_value(design, leader, len(instances), everyone)
     elif overall.pairs < overall.pairs_needed:
         needed = math.ceil(overall.pairs_needed / len(instances))
         reason = f"with {len(overall.rows)} variants that takes at least {needed} runs of each"
     else:
-        reason = f"'{leader.name}' leads, but by no more than chance could give"
-        reason += "; more runs may settle it"
+        tied = (leader.success_rate, leader.rank) == (level[0].success_rate, level[0].rank)
+        lead = "they differ" if tied else f"'{leader.name}' leads, but"
+        reason = f"{lead} by no more than chance could give; more runs may settle it"
     rest = len(overall.rows) - len(group)
     beaten = f" (the other{f' {rest} are' if rest > 1 else ' is'} worse)" if rest else ""
     return Verdict(None, f"The runs cannot tell {names} apart{beaten}: {reason}.")
@@ -86,8 +89,13 @@ def _share_the_best(group: list[Standing], standings: Standings) -> bool:
     return all(math.isclose(median, best, rel_tol=ROUNDING) for median in medians)
 
 
-def _too_easy(design: Design, leader: Standing, instances: int, everyone: bool) -> str:
+def _same_value(design: Design, leader: Standing, instances: int, everyone: bool) -> str:
     value = f"{design.objective_name}" + (f", {number(leader.best)}," if instances == 1 else "")
+    if leader.success_rate == 0:
+        return (
+            f"each reaches the same {value} in most runs, which falls short of `success`; "
+            "try a larger budget or another move, unless nothing better exists"
+        )
     why = ", so this move and budget get there whatever the settings" if everyone else ""
     move = f"the plain move (`{design.plain_move}`)" if design.plain_move else "a plainer move"
     return f"each reaches the same {value} in most runs{why}; try a smaller budget or {move}"
@@ -111,7 +119,9 @@ def notes(overall: Standings, instances: dict[str, Standings]) -> list[str]:
     for sample in samples:
         infeasible[sample.cell.variant] += int((~sample.feasible).sum())
     if counts := [f"{count:,} of '{name}'" for name, count in infeasible.items() if count]:
-        found.append(f"Some runs ended infeasible: {sentence_list(counts)}.")
+        found.append(
+            f"Some runs ended infeasible, and rank after the others: {sentence_list(counts)}."
+        )
     if any(
         len({s.cell.engine for s in _samples(of) if s.records}) > 1 for of in instances.values()
     ):

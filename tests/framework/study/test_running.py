@@ -24,10 +24,17 @@ def test_variants_share_their_starts_and_runs_do_not():
 
 
 @pytest.mark.parametrize("stop", [{"steps": 100}, {"time": 0.001}])
-def test_variants_share_their_automatic_temperatures_even_with_seeds_of_their_own(stop):
+def test_variants_share_their_automatic_temperatures_even_with_own_seeds(stop, monkeypatch):
+    temperatures, record_of = set(), runner.record_of
+
+    def noting(search, *rest):
+        temperatures.add(search.schedule.temperature)
+        return record_of(search, *rest)
+
+    monkeypatch.setattr(runner, "record_of", noting)
     settings = {"variants": None, "grid": {"seed": [1, 2, 3]}, "seed": None, "steps": None}
     study = small(schedule="constant", runs=1, stop=stop, **settings)
-    assert len({sample.records[0].curve["temperature"][-1] for sample in study.samples}) == 1
+    assert len(temperatures) == 1
     assert len({sample.records[0].curve["current"][0] for sample in study.samples}) > 1
 
 
@@ -57,19 +64,19 @@ def test_processes_take_a_local_class_and_outlive_a_run_that_kills_its_own():
     assert sorted(filter(None, column(study, "energy"))) == others
 
 
-@pytest.mark.parametrize("run", [0, 5])
-def test_one_failing_run_is_reported_and_loses_no_other(run):
+@pytest.mark.parametrize(("run", "error"), [(0, ZeroDivisionError), (5, SystemExit)])
+def test_one_failing_run_is_reported_and_loses_no_other(run, error):
     unlucky = column(small(Lottery()), "energy")[run]
 
     class Fragile(Lottery):
         def move(self, state, rng, scale):
             if self.shift and state[0] == unlucky:
-                raise ZeroDivisionError("bad luck")
+                raise error("bad luck")
 
     study = small(Fragile(), variants={"sound": {}, "fragile": {"problem.shift": 1e-30}})
     assert [(row.runs, row.failed) for row in study.variants.values()] == [(8, 0), (7, 1)]
     assert "1 of 8 runs of 'fragile' failed" in study.notes[0]
-    assert f"Run {run}: ZeroDivisionError: bad luck" in study.notes[0]
+    assert f"Run {run}: {error.__name__}: bad luck" in study.notes[0]
     assert column(study, "stop_reason").count("error") == 1
 
 

@@ -150,6 +150,28 @@ def test_a_file_that_is_named_in_text_counts_too(tmp_path, computed):
     assert len(computed) == 32
 
 
+def test_a_file_in_a_named_folder_counts_too(tmp_path, computed):
+    class Filed(Lottery):
+        folder: Path
+
+    (tmp_path / "data").mkdir()
+    for text in "112":
+        (tmp_path / "data" / "part").write_text(text)
+        small(Filed(folder=tmp_path / "data"), out=tmp_path / "out")
+    assert len(computed) == 32
+
+
+def test_a_helper_that_the_move_imports_as_it_runs_counts_too(tmp_path, computed, from_files):
+    importing = "        import late_helper\n        state[0] = rng.random()"
+    (tmp_path / "weighed.py").write_text(
+        PLUGIN.replace("        state[0] = rng.random()", importing)
+    )
+    for text in ("STEP = 1", "STEP = 1", "STEP = 2"):
+        (tmp_path / "late_helper.py").write_text(text)
+        from_files()
+    assert len(computed) == 200
+
+
 def test_a_killed_study_resumes_where_it_stopped(tmp_path, computed, from_files, cli):
     arguments = "compare study.yaml --plugin weighed.py --seed 1 --out out"
     cli(*arguments.split(), code=-9, FATAL_BELOW="0.002")

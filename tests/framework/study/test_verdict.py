@@ -52,6 +52,11 @@ def test_ties_are_explained():
     assert "try a smaller budget or the plain move (`move: plain`)" in study.verdict
 
 
+def test_none_is_said_to_lead_its_equal():
+    study = study_of({"a": [0, 1] * 5 + [2], "b": [1, 0] * 5 + [2]})
+    assert "they differ by no more than chance" in study.verdict
+
+
 def test_too_few_runs_are_named_as_the_cause_and_the_advice_is_enough():
     def with_runs(runs):
         return study_of({name: np.arange(runs) + 100 * k for k, name in enumerate("abc")})
@@ -88,7 +93,7 @@ def test_an_objective_that_is_maximised():
         objective_name = "prize"
 
         def objective(self, energy):
-            return -energy
+            return -float(energy)  # which takes no array
 
     variants = {"poor": {}, "rich": {"problem.shift": -100}}
     study = small(Prize(), variants=variants, success=50)
@@ -115,6 +120,24 @@ def test_an_infeasible_run_is_no_success():
     allowed = np.mean([row["energy"] >= 0 for row in study.rows()])
     assert 0 < study.variants["cold"].success_rate == allowed < 1
     assert "infeasible" in study.notes[0]
+
+
+def test_the_weakest_penalty_does_not_win_by_breaking_the_constraint():
+    class Penalised(Lottery):
+        def violation(self, state):
+            return "cheats" if self.shift else None
+
+    variants = {"lax": {"problem.shift": -100}, "strict": {}}
+    assert small(Penalised(), variants=variants).winner == "strict"
+
+
+def test_a_tie_in_failure_is_not_called_too_easy():
+    class Forbidden(Lottery):
+        def energy(self, state):
+            return np.inf
+
+    assert "no run ended feasible" in small(Forbidden(), schedule=at(0)).verdict
+    assert "falls short" in study_of({"a": [1] * 9, "b": [1] * 9}, success=0).verdict
 
 
 def test_the_cooling_rate_experiment(examples):
