@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from annealer import files
-from annealer.chains.matrices import Floats, Labels, require_nonnegative, square_matrix, unframed
+from annealer.chains.matrices import Floats, Labels, require_nonnegative, square_matrix
 from annealer.errors import InputError
 
 PROBABILITY = re.compile(r"0?[.,]\d+|\d+/\d+")  # which is hardly the name of a node
@@ -34,7 +34,7 @@ def as_graph(
     elif isinstance(source, tuple):
         graph = _from_arrays(*source)
     else:
-        labels, source = unframed(source)
+        labels, source = files.unframed(source)
         matrix = sparse.coo_array(square_matrix(source))
         graph = Graph(labels or range(matrix.shape[0]), matrix)
     edges = graph.weights

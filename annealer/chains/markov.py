@@ -29,12 +29,12 @@ from annealer.chains.matrices import (
     rows_of,
     scale_rows,
     square_matrix,
-    unframed,
 )
 from annealer.chains.simulation import Simulator
 from annealer.chains.stationary import stationary_masses
 from annealer.chains.wide import Wide
 from annealer.errors import InputError
+from annealer.files import unframed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

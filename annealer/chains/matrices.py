@@ -33,17 +33,6 @@ def is_sparse(matrix: Any) -> bool:
     return sparse.issparse(matrix)
 
 
-def unframed(source: Any) -> tuple[Labels | None, Any]:
-    """The labels of a DataFrame, and the frame with its rows in their order. Others have none."""
-    if not hasattr(source, "columns"):
-        return None, source
-    across, down = list(source.columns), list(source.index)
-    places = {str(label): place for place, label in enumerate(down)}  # read_csv gives 1 and "1"
-    if len(places) == len(across) and set(places) == set(map(str, across)):
-        return across, source.iloc[[places[str(label)] for label in across]]
-    return (down if across == list(range(len(across))) else across), source
-
-
 def square_matrix(source: Any) -> Matrix:
     """A copy in floats: an array, or a CSR array with no repeated or zero entries."""
     matrix: Matrix

@@ -15,10 +15,12 @@ from annealer.files.numbers import (
     is_word,
     parse_numbers,
 )
-from annealer.files.sheet import Sheet, as_labels, split, trimmed
+from annealer.files.sheet import Sheet, WrongLayout, as_labels, label_key, split, trimmed
 from annealer.files.text import FilePath, read_text
 
 Grid = list[list[str]]
+
+_MOST_SPARE_ROWS = 100  # with more, it is not worth looking for the one that is at fault
 
 
 class Matrix(NamedTuple):
@@ -38,13 +40,18 @@ def read_matrix(
     """
     text = read_text(path, encoding)
     sheet = _without_titles(split(text, likeliest_head(text, path).delimiter, path))
+    if len(sheet) > (width := sheet.widths.max()) + _MOST_SPARE_ROWS:
+        message = f"the file has {len(sheet):,} rows of at most {width} cells, so it is not square."
+        raise sheet.error(-1, message, WrongLayout)
     rows = [sheet.row(index) for index in range(len(sheet))]
     places = _useful_columns(rows)
     rows = [[row[place] for place in places if place < len(row)] for row in rows]
     has_header, has_side = _find_labels(sheet, rows)
     header, rows, body = trimmed(rows[0]), rows[has_header:], sheet[has_header:]
-    _require_square(body, rows, has_side)
     size = len(rows)
+    if has_header and has_side and empty is not None and _is_staircase(rows):
+        rows = [row + [""] * (size + 1 - len(row)) for row in rows]
+    _require_square(body, rows, has_side)
     cells = [cell for row in rows for cell in row[has_side : has_side + size]]
     values = parse_numbers(
         cells,
@@ -68,9 +75,10 @@ def read_matrix(
 
 def _without_titles(sheet: Sheet) -> Sheet:
     """Drop the rows at the top that start with a word and are too short to be a header."""
+    width = sheet.widths.max()
     while True:
         row = trimmed(sheet.row(0))
-        if len(row) >= len(sheet) - 1 or not is_word(next(filter(None, row))):
+        if len(row) >= min(len(sheet) - 1, width) or not is_word(next(filter(None, row))):
             return sheet
         sheet = sheet[1:]
 
@@ -133,6 +141,11 @@ def _is_counting(cells: list[str]) -> bool:
     return len(cells) > 1 and cells in counts
 
 
+def _is_staircase(rows: Grid) -> bool:
+    """Whether labelled rows end at the diagonal, or all just before it."""
+    return {len(row) - index for index, row in enumerate(rows)} in ({1}, {2})
+
+
 def _require_square(body: Sheet, rows: Grid, has_side: bool) -> None:
     size = len(rows)
     counts = [max(len(trimmed(row)), min(len(row), size + has_side)) - has_side for row in rows]
@@ -141,8 +154,10 @@ def _require_square(body: Sheet, rows: Grid, has_side: bool) -> None:
         if count != usual:
             raise body.error(index, f"expected {usual} entries in this row, but found {count}.")
     if usual != size:
-        hint = " Is the file truncated?" if size < usual else ""
-        raise body.error(-1, f"the matrix is {size} by {usual}, which is not square.{hint}")
+        message = f"the matrix is {size} by {usual}, which is not square."
+        if size < usual:
+            raise body.error(-1, f"{message} Is the file truncated?")
+        raise body.error(-1, message, WrongLayout)
 
 
 def _checked_labels(cells: list[str], sheet: Sheet, *, down: bool) -> list[str]:
@@ -156,8 +171,12 @@ def _checked_labels(cells: list[str], sheet: Sheet, *, down: bool) -> list[str]:
 
 
 def _column_order(across: list[str], down: list[str], body: Sheet) -> list[int]:
-    """The column of each row's label. Letter case counts only where it tells labels apart."""
-    key = str.casefold if len(set(map(str.casefold, down))) == len(down) else str
+    """The column of each row's label. Case and spacing count only if they tell labels apart."""
+
+    def loosely(label: str) -> str:
+        return label_key(label).casefold()
+
+    key = loosely if len(set(map(loosely, down))) == len(down) else str
     places = {key(label): place for place, label in enumerate(across)}
     for index, label in enumerate(down):
         if key(label) not in places:

@@ -21,6 +21,10 @@ from annealer.files.write import unescape_formula
 _BYTES_PER_CELL = 80
 
 
+class WrongLayout(InputError):
+    """The file is not a table or matrix with a fault, but seems to be something else altogether."""
+
+
 @dataclass(frozen=True)
 class Sheet:
     """The rows that are not empty. Cells lie in one flat array: a list for each row is slow."""
@@ -49,8 +53,8 @@ class Sheet:
         places = np.where(index < self.widths, self.starts + index, -1)
         return list(map(str.strip, self.cells[places].tolist()))
 
-    def error(self, row: int, message: str) -> InputError:
-        return InputError(message, file=self.file, line=int(self.lines[row]))
+    def error(self, row: int, message: str, kind: type[InputError] = InputError) -> InputError:
+        return kind(message, file=self.file, line=int(self.lines[row]))
 
     def require_width(self, width: int) -> None:
         """Refuse a row with content beyond `width` cells: its columns have probably shifted."""
@@ -96,6 +100,11 @@ def trimmed(row: list[str]) -> list[str]:
 def as_labels(cells: list[str]) -> list[str]:
     """Cells as their author meant them, without the guard that `write_csv` puts on a formula."""
     return [unescape_formula(cell) if cell.startswith("'") else cell for cell in cells]
+
+
+def label_key(label: str) -> str:
+    """The same for labels that look the same, with a no-break space or a separate accent."""
+    return " ".join(unicodedata.normalize("NFKC", label).split())
 
 
 def header_key(cell: str) -> str:

@@ -8,8 +8,8 @@ from itertools import chain
 
 from annealer.errors import InputError
 from annealer.files.delimiters import heads
-from annealer.files.numbers import Floats, Indices, Notation, find_notation, parse_numbers
-from annealer.files.sheet import Sheet, as_labels, header_key, split
+from annealer.files.numbers import Floats, Indices, Notation, find_notation, is_word, parse_numbers
+from annealer.files.sheet import Sheet, WrongLayout, as_labels, header_key, split
 from annealer.files.text import FilePath, read_text
 
 _TOTALS = {"total", "totals", "grandtotal", "sum"}
@@ -50,8 +50,9 @@ class Columns:
 class Table:
     """The wanted columns of a file, by their canonical names. `"lat" in table` asks for one."""
 
-    def __init__(self, body: Sheet, places: Mapping[str, int]) -> None:
-        self._body = body
+    def __init__(self, header: list[str], body: Sheet, places: Mapping[str, int]) -> None:
+        self.header = header
+        self._body, self._places = body, places
         self._cells = {name: body.column(place) for name, place in places.items()}
         self.lines: Indices = body.lines
 
@@ -63,6 +64,16 @@ class Table:
 
     def text(self, name: str) -> list[str]:
         return as_labels(self._cells[name])
+
+    def row_names(self) -> list[str] | None:
+        """The first column, if it is not a wanted one and gives each row a name of its own.
+
+        Numbers are names only under an empty header, which is how pandas and R write theirs.
+        """
+        if 0 in self._places.values() or (self.header[0] and not is_word(self._body.row(0)[0])):
+            return None
+        names = as_labels(self._body.column(0))
+        return names if all(names) and len(set(names)) == len(names) else None
 
     def numbers(self, name: str, *, empty: float | None = None) -> Floats:
         """A column of finite numbers. An empty cell is an error unless `empty` gives its value."""
@@ -95,7 +106,7 @@ def read_table(path: FilePath, columns: Columns, encoding: str = "utf-8") -> Tab
     if not body:
         raise head.error(top, "there are no rows under the header.")
     body.require_width(len(head.row(top)))
-    return Table(body, places)
+    return Table(head.row(top), body, places)
 
 
 def _find_header(sheets: list[Sheet], columns: Columns) -> tuple[Sheet, int]:
@@ -112,6 +123,7 @@ def _find_header(sheets: list[Sheet], columns: Columns) -> tuple[Sheet, int]:
         index,
         f"expected a header that names the columns {wanted}, "
         f"but found {sheet.delimiter.join(sheet.row(index))[:80]!r}.",
+        WrongLayout,
     )
 
 

@@ -7,7 +7,7 @@ import re
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from annealer.files.text import FilePath
@@ -16,6 +16,7 @@ from annealer.files.text import FilePath
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?\Z))")
 # Text that, without quotes, would read as a comment or as more than one cell.
 _MISLEADING = re.compile(r"^\s*[#%]|[;|\t\r]")
+_MARKS = "=@+-#%;|\t\r"  # Both patterns need one of these.
 
 
 def write_atomic(path: FilePath, data: str | bytes) -> None:
@@ -49,10 +50,16 @@ def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     stream = io.StringIO()
     plain = csv.writer(stream, lineterminator="\n")
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for row in chain([header], rows):
-        cells = [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
-        needs_quotes = any(isinstance(cell, str) and _MISLEADING.search(cell) for cell in cells)
-        (quoted if needs_quotes else plain).writerow(cells)
+    remaining = map(tuple, chain([header], rows))
+    while batch := list(islice(remaining, 256)):
+        texts = "".join([cell for row in batch for cell in row if isinstance(cell, str)])
+        if not any(mark in texts for mark in _MARKS):  # the fast way
+            plain.writerows(batch)
+            continue
+        for row in batch:
+            cells = [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
+            needs_quotes = any(isinstance(cell, str) and _MISLEADING.search(cell) for cell in cells)
+            (quoted if needs_quotes else plain).writerow(cells)
     return stream.getvalue()
 
 

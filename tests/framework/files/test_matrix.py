@@ -3,7 +3,7 @@ from math import inf
 import pytest
 
 from annealer.errors import InputError
-from annealer.files import read_matrix
+from annealer.files import WrongLayout, read_matrix
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,23 @@ from annealer.files import read_matrix
 def test_layouts(save, content, labels):
     matrix = read_matrix(save(content))
     assert (matrix.labels, matrix.values.tolist()) == (labels, [[0.25, 0.75], [1, 0]])
+
+
+def test_labels_that_look_the_same_are_matched(save):
+    matrix = read_matrix(save(",Le\xa0Mans,Zu\u0308rich\nZürich,1,2\nLe Mans,3,4"))
+    assert (matrix.labels, matrix.values.tolist()) == (["Zürich", "Le Mans"], [[2, 1], [4, 3]])
+
+
+@pytest.mark.parametrize("rows", ["a,0\nb,1,0\nc,2,3,0", "a\nb,1\nc,2,3"])
+def test_labelled_rows_may_end_at_the_diagonal(save, rows):
+    matrix = read_matrix(save(f"km,a,b,c\n{rows}"), empty=0)
+    assert matrix.values.tolist() == [[0, 0, 0], [1, 0, 0], [2, 3, 0]]
+
+
+@pytest.mark.parametrize(("rows", "message"), [(9, "is 9 by 2"), (500, "has 500 rows")])
+def test_a_long_table_has_the_wrong_layout(save, rows, message):
+    with pytest.raises(WrongLayout, match=message):
+        read_matrix(save("a,1,2\n" * rows))
 
 
 def test_one_entry(save):

@@ -34,6 +34,12 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         assert reader.read() == b"data"
 
 
+@pytest.mark.parametrize("text", ["=a", "@a", "+a", "-a", "#a", "%a", "a;", "a|", "a\t", "a\r"])
+def test_one_odd_cell_among_many_is_guarded(tmp_path, text):
+    write_csv(path := tmp_path / "out.csv", ["h"], [["plain"]] * 600 + [[text]])
+    assert path.read_bytes().decode().split("\n")[601] in (f"'{text}", f'"{text}"')
+
+
 def test_text_stays_text_and_numbers_stay_numbers(tmp_path):
     path = tmp_path / "out.csv"
     write_csv(path, ["=h"], [["=1+1", "@a", "-a", " +1+1"], [-1, np.float64(-0.5), "-2"], ["a;=b"]])
