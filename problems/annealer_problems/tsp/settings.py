@@ -74,6 +74,16 @@ class Tsp(Problem):
         None, description="By default large-step to solve, and two-opt to sample or analyse."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keeps_the_labels_of_a_frame(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if hasattr(points := given.get("points"), "columns"):
+            return {"labels": list(points.index)} | given
+        if hasattr(given.get("matrix"), "columns") and "labels" not in given:
+            labels, matrix = annealer.files.unframed(given["matrix"])
+            return given | {"labels": labels, "matrix": matrix}
+        return given
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         given = [source for source in SOURCES if getattr(self, source) is not None]

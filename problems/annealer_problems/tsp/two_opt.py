@@ -14,7 +14,10 @@ from annealer_problems.tsp.routing import Routing, typical_choice
 
 
 class TwoOpt(Routing):
-    """The state lists the stops. The first stays put, so each pair of edges is cut equally often."""
+    """The state lists the stops. The first stays put, so any two edges are cut equally often.
+
+    With one-way distances a chain of fixed edges moves as one stop does, and keeps its direction.
+    """
 
     name = "tsp"
     reversible = True
@@ -46,7 +49,13 @@ class TwoOpt(Routing):
 
     @kernel(allocates=False)
     def commit(self, stops: Stops, move: tuple[int, int]) -> None:
-        moves.reverse_segment(stops, move[0], move[1])
+        head, end = move
+        moves.reverse_segment(stops, head, end)
+        if self.directed:
+            for at in range(head, end + 1):
+                if at == end or not is_fixed(self.metric, stops[at], stops[at + 1]):
+                    moves.reverse_segment(stops, head, at)
+                    head = at + 1
 
     @kernel(allocates=False)
     def change(self, stops: Stops, i: int, j: int) -> float:
@@ -55,19 +64,22 @@ class TwoOpt(Routing):
         a, b, c, d = stops[i - 1], stops[i], stops[j], stops[j + 1 if j + 1 < len(stops) else 0]
         if is_fixed(metric, a, b) or is_fixed(metric, c, d):
             return math.inf
-        change = distance(metric, a, c) + distance(metric, b, d)
-        change -= distance(metric, a, b) + distance(metric, c, d)
-        if self.directed:  # each leg within is now travelled the other way
-            for leg in range(i, j):
-                start, end = stops[leg], stops[leg + 1]
-                if is_fixed(metric, start, end):
-                    return math.inf
-                change += distance(metric, end, start) - distance(metric, start, end)
-        return change
+        if not self.directed:
+            added = distance(metric, a, c) + distance(metric, b, d)
+            return added - (distance(metric, a, b) + distance(metric, c, d))
+        # Each chain or lone stop now leads to the head of the one that came before it.
+        change, head, onward = -distance(metric, a, b), b, d
+        for at in range(i, j + 1):
+            stop, after = stops[at], stops[at + 1] if at < j else d
+            if not is_fixed(metric, stop, after):
+                change += distance(metric, stop, onward) - distance(metric, stop, after)
+                head, onward = after, head
+        return change + distance(metric, a, onward)
 
     def suggest_steps(self) -> int:
         size = self.route.size
-        return min(2000 * size**2, 10**9 // size if self.directed else 10**8, 10**8)
+        # A reversal takes time in proportion to the size. With one-way distances any proposal does.
+        return min(2000 * size**2, 10**8, (10**9 if self.directed else 10**12) // size)
 
     def suggest_temperatures(self, survey: Survey) -> tuple[float, float]:
         instance, everyone = self.route.instance, np.arange(len(self.route.instance))
@@ -77,7 +89,8 @@ class TwoOpt(Routing):
             row = np.delete(distances(self.metric, np.full_like(everyone, city), everyone), city)
             near.append(np.sort(row)[:5])
         unit = typical_choice(np.array(near), instance.missing)
-        return unit, unit / 50
+        # The way from one route to another may lead over a missing edge.
+        return unit if instance.missing == math.inf else instance.missing / 3, unit / 50
 
     def list_states(self) -> Iterator[Stops]:
         route = self.route
@@ -92,5 +105,5 @@ class TwoOpt(Routing):
         for i, j in stretches:
             moved = stops.copy()
             if i < j and self.change(stops, i, j) < math.inf:
-                moves.reverse_segment(moved, i, j)
+                self.commit(moved, (i, j))
             yield moved, 1 / len(stretches)

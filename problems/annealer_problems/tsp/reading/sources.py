@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from annealer import InputError, files
 from annealer_problems.tsp.instance import (
     Instance,
+    as_label,
     from_matrix,
     from_points,
     require_matrix_memory,
@@ -34,8 +35,10 @@ def read_route(settings: Tsp) -> Route:
         if last is not None and last == first and len(instance) > 1:
             raise InputError("is also the first city. For a round trip, give `first` alone.")
     with _blaming(key="fixed") if settings.fixed else _blaming(file=settings.file):
-        given = [(instance.city(a), instance.city(b)) for a, b in settings.fixed]
-        instance.fixed = _distinct_edges(instance, [*instance.fixed.tolist(), *given])
+        edges = instance.fixed.tolist()
+        if ends := [label for edge in settings.fixed for label in edge]:
+            edges += instance.cities(ends).reshape(-1, 2).tolist()
+        instance.fixed = _distinct_edges(instance, edges)
         return Route(instance, bool(settings.open) or last is not None, first, last)
 
 
@@ -98,15 +101,16 @@ def _read_graph(graph: Any, weight: str) -> Instance:
     cities = {node: city for city, node in enumerate(graph)}
     matrix = np.full((len(cities), len(cities)), math.inf)
     for start, end, attributes in graph.edges(data=True):
+        if start == end:
+            continue
         length = attributes.get(weight)
-        if start != end and (not isinstance(length, numbers.Real) or math.isnan(length)):
+        if not isinstance(length, numbers.Real) or math.isnan(length):
             raise InputError(
                 f"the edge from {start!r} to {end!r} has no number as its {weight!r}, only "
                 f"{attributes!r:.80}. Set `weight` to the attribute that holds the lengths."
             )
-        if start != end:
-            a, b = cities[start], cities[end]
-            matrix[a, b] = min(matrix[a, b], length)  # a multigraph has several
+        a, b = cities[start], cities[end]
+        matrix[a, b] = min(matrix[a, b], float(length))  # a multigraph has several
     return from_matrix(
         list(cities), matrix if graph.is_directed() else np.minimum(matrix, matrix.T)
     )
@@ -117,8 +121,7 @@ def _labels(labels: list[Any] | None, count: int) -> Sequence[Hashable]:
         return range(count)
     if len(labels) != count:
         raise InputError(f"has {len(labels)} labels for {count} cities.", key="labels")
-    labels = [tuple(label) if isinstance(label, list) else label for label in labels]
-    labels = [label.item() if isinstance(label, np.generic) else label for label in labels]
+    labels = [as_label(label) for label in labels]
     try:
         label, times = Counter(labels).most_common(1)[0]
     except TypeError:

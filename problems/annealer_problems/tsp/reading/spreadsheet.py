@@ -13,7 +13,8 @@ from annealer_problems.tsp.metric import GLOBE, PLANE, Floats
 
 COLUMNS = files.Columns(
     {
-        "name": ["city", "city name", "town", "place", "label", "location", "stop", "node", "id"],
+        "name": ["city", "city name", "town", "place", "label", "location", "stop", "site"]
+        + ["customer", "address", "node", "id"],
         "x": ["x coord", "x coordinate", "easting"],
         "y": ["y coord", "y coordinate", "northing"],
         "z": ["z coord", "z coordinate"],
@@ -22,21 +23,22 @@ COLUMNS = files.Columns(
     },
     required=[("x", "y"), ("lat", "lon")],
 )
-_NO_HEADER = "expected a header"
 
 
 def read_spreadsheet(path: Path, encoding: str) -> Instance:
     try:
         table = files.read_table(path, COLUMNS, encoding)
-    except InputError as error:
-        if not error.message.startswith(_NO_HEADER):
-            raise
-        return _read_as_matrix(path, encoding, error)
-    if 2 < len(table) <= 100 and "x" in table:  # it may be a matrix with cities called X and Y
-        with suppress(InputError):
-            matrix = files.read_matrix(path, encoding, empty=math.inf, allow_inf=True)
-            if np.isin(matrix.values.diagonal(), (0, math.inf)).all():
-                return _from_labelled(matrix)
+    except files.WrongLayout as no_header:
+        try:
+            return _from_matrix(_read_matrix(path, encoding))
+        except files.WrongLayout as not_square:
+            message = f"{no_header.message} Nor is this a distance matrix: {not_square.message}"
+            raise InputError(message, file=path, line=no_header.line) from None
+    if len(table.header) > 3 and len(table.header) >= len(table):
+        with suppress(InputError):  # it may be a matrix with cities called X and Y
+            matrix = _read_matrix(path, encoding)
+            if not np.nan_to_num(matrix.values.diagonal(), posinf=0).any():
+                return _from_matrix(matrix)
     return _from_table(table)
 
 
@@ -60,9 +62,9 @@ def _from_table(table: files.Table) -> Instance:
 
 
 def _names(table: files.Table) -> Sequence[Hashable]:
-    if "name" not in table:
+    names = table.text("name") if "name" in table else table.row_names()
+    if names is None or not any(names):
         return range(1, len(table) + 1)
-    names = table.text("name")
     if "" in names:
         raise table.error(names.index(""), "this city has no name.")
     if len(set(names)) < len(names):
@@ -74,18 +76,16 @@ def _names(table: files.Table) -> Sequence[Hashable]:
     return names
 
 
-def _read_as_matrix(path: Path, encoding: str, no_header: InputError) -> Instance:
-    try:
-        return _from_labelled(files.read_matrix(path, encoding, empty=math.inf, allow_inf=True))
-    except InputError as error:
-        message = f"as a matrix of distances, {error.message} As coordinates, {no_header.message}"
-        raise InputError(message, file=path, line=error.line) from None
+def _read_matrix(path: Path, encoding: str) -> files.Matrix:
+    """Empty cells are NaN."""
+    return files.read_matrix(path, encoding, empty=math.nan, allow_inf=True)
 
 
-def _from_labelled(matrix: files.Matrix) -> Instance:
+def _from_matrix(matrix: files.Matrix) -> Instance:
     values = np.array(matrix.values, order="C")
-    above = np.triu(np.ones(values.shape, bool), 1)
+    above = ~np.tri(len(values), dtype=bool)
     # Half a table is how road atlases give distances that are the same both ways.
-    if np.isinf(values[above]).all() or np.isinf(values[above.T]).all():
-        values = np.minimum(values, values.T)
+    if np.isnan(values[above]).all() or np.isnan(values[above.T]).all():
+        values = np.fmin(values, values.T)
+    values[np.isnan(values)] = math.inf
     return from_matrix(matrix.labels or range(1, len(values) + 1), values)

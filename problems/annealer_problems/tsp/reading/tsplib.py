@@ -40,10 +40,18 @@ LAYOUTS = (
         for by in ("ROW", "COL")
     ),
 )
-SECTIONS = ("NODE_COORD", "EDGE_WEIGHT", "DISPLAY_DATA", "FIXED_EDGES", "EDGE_DATA", "TOUR")
+SECTIONS = tuple(
+    f"{name}_SECTION"
+    for name in ("NODE_COORD", "EDGE_WEIGHT", "DISPLAY_DATA", "FIXED_EDGES", "EDGE_DATA", "TOUR")
+)
+KEYWORDS = (
+    *("NAME", "TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "EDGE_DATA_FORMAT"),
+    *SECTIONS,
+)
 
 # A line that starts with a word. Lines of data start with a number, which may be nan or inf.
 _KEYWORD = re.compile(r"\n[ \t]*(?!(?i:nan|inf)\b)([A-Za-z]\w*)[ \t]*:?(.*)")
+_NUMBERS = re.compile(r"\n[ \t]*[-+.\d]+[ \t]+[-+.\d]")
 
 
 class _Entry(NamedTuple):
@@ -71,9 +79,13 @@ class _Reader:
             line, counted = line + text.count("\n", counted, mark.end(1)), mark.end(1)
             if (key := mark[1].upper()) == "EOF":
                 break
-            if key in self.entries and key != "COMMENT":
+            end = following.start() if following else len(text)
+            entry = _Entry(line, text[mark.start(2) : end])
+            if key in self.entries and key in KEYWORDS:
                 raise self.error(line, f"{key} was already given on line {self.entries[key].line}.")
-            self.entries[key] = _Entry(line, text[mark.start(2) : following and following.start()])
+            # Any other word is a remark, unless there are data under it that would be lost.
+            if key in KEYWORDS or (key != "COMMENT" and _NUMBERS.search(entry.text)):
+                self.entries[key] = entry
 
     def error(self, line: int, message: str) -> InputError:
         return InputError(message, file=self.path, line=int(line))
@@ -81,18 +93,17 @@ class _Reader:
     def instance(self) -> Instance:
         kind = self.choice("TYPE", ("TSP", "ATSP")) if "TYPE" in self.entries else "TSP"
         size = self.dimension()
-        for key, entry in self.entries.items():
-            if key.endswith("_SECTION") and key.removesuffix("_SECTION") not in SECTIONS:
-                known = ", ".join(f"{name}_SECTION" for name in SECTIONS)
-                raise self.error(entry.line, f"{key} is not one of the known sections: {known}.")
         rule = self.choice("EDGE_WEIGHT_TYPE", (*RULES, "EXPLICIT"))
+        if unknown := next((key for key in self.entries if key not in KEYWORDS), None):
+            message = f"{unknown!r:.40} is neither a number nor one of: {', '.join(SECTIONS)}."
+            raise self.error(self.entries[unknown].line, message)
         instance = self.explicit(size) if rule == "EXPLICIT" else self.coordinates(size, rule)
         if "EDGE_DATA_SECTION" in self.entries:
             instance = self.restricted(instance, both_ways=kind == "TSP")
         if "FIXED_EDGES_SECTION" in self.entries:
             instance.fixed = self.edge_list("FIXED_EDGES_SECTION", instance)
             instance.directed |= kind == "ATSP" and instance.metric.rule == metric.MATRIX
-        instance.name = self.word("NAME") if "NAME" in self.entries else self.path.stem
+        instance.name = ("NAME" in self.entries and self.word("NAME")) or instance.name
         return instance
 
     def entry(self, key: str) -> _Entry:
@@ -137,19 +148,18 @@ class _Reader:
         if (again := np.flatnonzero(np.diff(ids) == 0)).size:
             raise self.error(lines[again[0] + 1], f"the id {ids[again[0]]:.0f} is used twice.")
         counting = range(int(ids[0]), int(ids[-1]) + 1)
-        return counting if len(counting) == size else ids.astype(int).tolist(), rows.values[
-            order, 1:
-        ]
+        labels = counting if len(counting) == size else ids.astype(int).tolist()
+        return labels, rows.values[order, 1:]
 
     def explicit(self, size: int) -> Instance:
         layout = self.choice("EDGE_WEIGHT_FORMAT", LAYOUTS)
+        require_matrix_memory(size)
         line, text = self.entry("EDGE_WEIGHT_SECTION")
         diagonal = "DIAG" in layout
         count = size**2 if layout == "FULL_MATRIX" else size * (size - 1) // 2 + size * diagonal
         values = files.read_numbers(
             text, file=self.path, first_line=line, count=count, allow_inf=True
         )
-        require_matrix_memory(size)
         if layout == "FULL_MATRIX":
             matrix = values.reshape(size, size)
         else:
@@ -167,7 +177,8 @@ class _Reader:
         """The cities that a section lists, with its terminators as -1."""
         line, text = self.entry(key)
         ids = files.read_numbers(text, file=self.path, first_line=line).tolist()
-        cities = {label: city for city, label in enumerate(instance.labels)} | {-1: -1}
+        cities = {label: city for city, label in enumerate(instance.labels)}
+        cities[-1] = -1
         if (unknown := next((id for id in ids if id not in cities), None)) is not None:
             raise self.error(line, f"{key} names the city {unknown:g}, but there is none.")
         if ids[-1:] != [-1]:
