@@ -243,7 +243,8 @@ class Lattice(Bonds):
         """Sampling starts in order, which melts where it should. Disorder freezes into stripes."""
         if not sampling:
             return random_spins(rng, self.size)
-        spins = np.full(tuple(self.sides), random_spins(rng, 1)[0])
+        sign = np.sign(self.uniform_field) or random_spins(rng, 1)[0]
+        spins = np.full(tuple(self.sides), sign, np.int8)
         for axis in range(spins.ndim if self.coupling < 0 else 0):
             np.moveaxis(spins, axis, 0)[1::2] *= -1
         return spins.ravel()

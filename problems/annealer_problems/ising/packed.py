@@ -30,6 +30,7 @@ from annealer_problems.ising.units import MAX_LANES, Units
 
 CACHED_SITES = 2**17
 _FEW_LANES = 16  # each number of lanes is compiled anew
+_GROUP = 4  # neighbours whose rows are added before the halves are parted
 _CHUNK = 256  # sites whose costs a lane of twice their width can add up
 _WIDER = {"int8": np.int16, "int16": np.int32}
 _LOW, _HIGH, _BOTH = np.int8(0x01), np.int8(0x10), np.int8(0x11)  # a byte's two spins
@@ -49,18 +50,18 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Packed(Replicas):
-    """Neighbours come in groups of four, which are filled up with the row of zeros."""
+    """Each site's slots are filled up to whole groups, with the row of zeros."""
 
     count: int
-    like_row: tuple[int, ...]
+    like_row: tuple[int, ...]  # an entry for each byte of a row
     units: Units
-    starts: NDArray[np.uint32]  # each site's first group
-    sources: NDArray[np.uint32]  # (group, 4): where the row of those that it pulls up begins
-    rises: NDArray[Any]  # (group, 4): of the local field, for those replicas
+    starts: NDArray[np.uint32]  # each site's first slot
+    sources: NDArray[np.uint32]  # for each slot, where the row begins that tells whom it pulls up
+    rises: NDArray[Any]  # for each slot, of those replicas' local fields
     common_rise: Any  # or 0, if they differ
     floors: NDArray[Any]  # the local field when every neighbour pulls down
     fields: NDArray[Any]
-    wide_zero: Any
+    wide_zero: Any  # of the type in which costs are added up
 
     @classmethod
     def of(cls, graph: Sparse, count: int) -> Self:
@@ -68,16 +69,17 @@ class Packed(Replicas):
         units, size = Units.of(graph), graph.size
         width = (lanes_for(graph) if count > _FEW_LANES else _FEW_LANES) // 2
         degrees = np.diff(graph.starts).astype(np.int32)
-        is_real = np.tile([True, False], size).repeat(np.stack([degrees, -degrees % 4], 1).ravel())
+        spare = -degrees % _GROUP
+        is_real = np.tile([True, False], size).repeat(np.stack([degrees, spare], 1).ravel())
         sources = graph.neighbours + np.uint32(size) * (graph.couplings < 0)
         rises = units.express(2 * abs(graph.couplings))
         return cls(
             count=count,
             like_row=(0,) * width,
             units=units,
-            starts=np.append(0, np.cumsum((degrees + 3) // 4)).astype(np.uint32),
-            sources=_in_groups(sources * width, is_real, 2 * size * width),
-            rises=_in_groups(rises, is_real, 0),
+            starts=np.append(0, np.cumsum(degrees + spare)).astype(np.uint32),
+            sources=_filled_up(sources * width, is_real, 2 * size * width),
+            rises=_filled_up(rises, is_real, 0),
             common_rise=rises[0] if len(rises) and graph.is_uniform() else rises.dtype.type(0),
             floors=units.express(graph.fields - graph.strengths),
             fields=units.express(graph.fields),
@@ -139,25 +141,23 @@ class Packed(Replicas):
 
     @kernel
     def local_fields(self, rows: Any, site: Any) -> Any:
-        groups = range(np.uint64(self.starts[site]), np.uint64(self.starts[site + _ONE]))
+        """Of one site, in a lane for each replica."""
+        first, end = np.uint64(self.starts[site]), np.uint64(self.starts[site + _ONE])
         zero = self.floors.dtype.type(0)
         total = spread(zero, _bits(self.like_row))
-        if self.common_rise:
-            for group in groups:
+        while first < end:
+            slots = range(first, first + np.uint64(_GROUP))
+            if self.common_rise:
                 counts = spread(np.int8(0), self.like_row)
-                for slot in range(4):
-                    counts = counts + self.neighbour(rows, group, slot)
+                for slot in slots:
+                    counts = counts + load(rows, self.sources[slot], counts)
                 total = total + widen(join(counts & 15, counts >> 4), zero)
-            return total * self.common_rise + self.floors[site]
-        for group in groups:
-            for slot in range(4):
-                pulled = _is_up(self.neighbour(rows, group, slot))
-                total = total + only(pulled, spread(self.rises[group, slot], total))
-        return total + self.floors[site]
-
-    @kernel
-    def neighbour(self, rows: Any, group: Any, slot: int) -> Any:
-        return load(rows, self.sources[group, slot], self.like_row)
+            else:
+                for slot in slots:
+                    pulled = _is_up(load(rows, self.sources[slot], self.like_row))
+                    total = total + only(pulled, spread(self.rises[slot], total))
+            first += np.uint64(_GROUP)
+        return (total * self.common_rise if self.common_rise else total) + self.floors[site]
 
     @kernel
     def measure(self, batch: Batch, energies: Floats, problem: Any, spare: Spins) -> None:
@@ -181,10 +181,10 @@ class Packed(Replicas):
             state[site] = 2 * (column[site] >> 4 * half & 1) - 1
 
 
-def _in_groups(values: NDArray[Any], is_real: NDArray[np.bool], filler: int) -> NDArray[Any]:
+def _filled_up(values: NDArray[Any], is_real: NDArray[np.bool], filler: int) -> NDArray[Any]:
     slots = np.full(len(is_real), filler, values.dtype)
     slots[is_real] = values
-    return slots.reshape(-1, 4)
+    return slots
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> NDArray[np.int8]:
@@ -201,7 +201,7 @@ def _bits(like_row: Any) -> Any:
 
 @kernel(inline=True)
 def _is_up(row: Any) -> Any:
-    return join(row, row) & _bits(row) == _bits(row)
+    return (join(row, row) & _bits(row)) == _bits(row)
 
 
 @kernel(inline=True)

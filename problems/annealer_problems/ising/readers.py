@@ -1,7 +1,8 @@
 """Files of weights: Gset, qbsolv, edge lists and matrices."""
 
+import math
 import re
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,8 @@ def read_graph(path: Path, format: str, encoding: str) -> Weights:
             return _read_gset(text, header, path)
         if format == "gset":
             raise InputError("a Gset file starts with its numbers of nodes and edges.", file=path)
+        if text.count("\n") <= 100 + 2 * math.isqrt(len(text)):  # few enough lines for a square
+            return _read_matrix_or_edges(path, encoding)
     return _read_matrix(path, encoding) if format == "matrix" else _read_edges(path, encoding)
 
 
@@ -38,6 +41,22 @@ def read_qubo(path: Path, format: str, encoding: str) -> Weights:
         if format == "qbsolv" or files.suffix(path) == ".qubo":
             raise InputError("the line `p qubo 0 NODES DIAGONALS COUPLERS` is missing.", file=path)
     return _read_edges(path, encoding) if format == "edges" else _read_matrix(path, encoding)
+
+
+def _read_matrix_or_edges(path: Path, encoding: str) -> Weights:
+    try:
+        matrix = _read_matrix(path, encoding)
+    except InputError:
+        return _read_edges(path, encoding)
+    try:
+        edges = _read_edges(path, encoding)
+    except InputError:
+        return matrix
+    if matrix.entries.diagonal().any():  # which a graph's matrix would not have
+        return edges
+    raise InputError(
+        "this could be a matrix or a list of edges. Set `format` to matrix or to edges.", file=path
+    )
 
 
 def _read_matrix(path: Path, encoding: str) -> Weights:
@@ -64,19 +83,21 @@ def _gset_header(text: str) -> re.Match[str] | None:
 def _is_gset(text: str, header: re.Match[str], path: Path) -> bool:
     """Whether two numbers on the first line are the counts of Gset rather than an edge."""
     rows = (_cells(line[0]) for line in _CONTENT.finditer(text, header.end()))
-    if len(first := next(filter(None, rows), [])) != 2:
-        return bool(first)
+    first = next(filter(None, rows), [])
+    if len(first) not in (0, 2):
+        return True
     nodes, count = map(int, _cells(header[0]))
-    if count <= text.count("\n") and len(edges := [first, *filter(None, rows)]) == count:
-        ends = {end for edge in edges for end in edge}
-        if all(_INTEGER.fullmatch(end) and 0 <= int(end) <= nodes for end in ends):
-            raise InputError(
-                "this line could be an edge, or the numbers of nodes and edges. "
-                "Set `format` to edges or to gset.",
-                file=path,
-                line=_line_of(header),
-            )
-    return False
+    if first:  # edges without weights, which are Gset's only if they fit its counts
+        if count > text.count("\n") or len(edges := [first, *filter(None, rows)]) != count:
+            return False
+        if not all(_INTEGER.fullmatch(end) and 0 <= int(end) <= nodes for end in chain(*edges)):
+            return False
+    raise InputError(
+        "this line could be an edge, or the numbers of nodes and edges. "
+        "Set `format` to edges or to gset.",
+        file=path,
+        line=_line_of(header),
+    )
 
 
 def _read_gset(text: str, header: re.Match[str], path: Path) -> Weights:

@@ -65,7 +65,7 @@ class _OnGraph(_Spins):
     )
     weight: str | None = Field("weight", description="The attribute of networkx edges to use.")
     format: Literal["auto", "gset", "edges", "matrix"] = Field(
-        "auto", description="The file's format. auto tells Gset from an edge list."
+        "auto", description="The file's format. auto tells them apart."
     )
 
     def _weights(self) -> Weights:

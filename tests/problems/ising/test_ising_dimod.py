@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 
 dimod = pytest.importorskip("dimod")
-
-import dimod.testing  # noqa: E402
+testing = pytest.importorskip("dimod.testing")
 
 from annealer_problems.ising.dimod import AnnealerSampler  # noqa: E402
 
 
-@dimod.testing.load_sampler_bqm_tests(AnnealerSampler)
+@testing.load_sampler_bqm_tests(AnnealerSampler)
 class TestDimodsOwnSuite(unittest.TestCase):
     def test_api(self):
-        dimod.testing.assert_sampler_api(AnnealerSampler())
+        testing.assert_sampler_api(AnnealerSampler())
 
 
 def sample(bqm, **options):

@@ -96,7 +96,9 @@ def test_every_form_of_a_graph_gives_each_pair_once(graph):
         ("a b 1\na c 2\nb c -1.5\n", "auto"),
         ("a b 1\nb a 1\na c 2\nc a 2\nb c -1.5\nc b -1.5\n", "auto"),
         ("source,target,weight\n7,8,1\n7,9,2\n8,9,-1.5\n", "auto"),
-        (",a,b,c\na,0,1,2\nb,1,0,-1.5\nc,2,-1.5,0\n", "matrix"),
+        (",a,b,c\na,0,1,2\nb,1,0,-1.5\nc,2,-1.5,0\n", "auto"),
+        ("0,1,2\n1,0,-1.5\n2,-1.5,0\n", "matrix"),
+        ("1 2 1\n1 3 2\n2 3 -1.5\n", "auto"),
     ],
 )
 def test_every_form_of_a_file_gives_each_pair_once(save, text, format):
@@ -132,6 +134,8 @@ def test_a_networkx_weight_is_never_a_silent_one():
         (MaxCut, "3 2\n1 2 1\n1.5 3 1\n", ":3: there is no node 1.5"),
         (MaxCut, "3 2\n1 2 1\n2 3 nan\n", ":3: 'nan' is not a number"),
         (MaxCut, "3 2\n1 2\n2 3\n", ":1: .*Set `format`"),
+        (MaxCut, "800 19176\n", ":1: .*Set `format`"),
+        (MaxCut, "0,1,2\n1,0,3\n2,3,0\n", "a matrix or a list of edges"),
         (MaxCut, "99999999999 1\n1 2 1\n", ":1: .*over the limit"),
         (Qubo, "p qubo 0 2 1 1\n0 0 1\n", "truncated"),
         (Qubo, "p qubo 0 2 1 0\n2 2 1\n", ":2: there is no node 2"),

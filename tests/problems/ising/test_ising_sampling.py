@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 import annealer
 from annealer_problems.ising import Ising
@@ -66,6 +66,30 @@ def test_graphs_agree_with_enumeration(truth, couplings, fields, move):
     point = sampled(Ising(graph=couplings, field=fields, move=move), 1.2)
     assert misfit(point, truth(couplings, fields).observables(1.2)) < 4.5
     assert point.observables["energy_per_spin"].error < 0.01
+
+
+def test_a_dense_model_agrees_with_the_sum_over_its_magnetizations():
+    size, temperature, field = 128, 0.9, 0.01
+    ups = np.arange(size + 1)
+    m = 2 * ups / size - 1
+    e = (1 / size - m**2) / 2 - field * m
+    law = special.softmax(stats.binom.logpmf(ups, size, 0.5) - size * e / temperature)
+    problem = Ising(graph=np.triu(np.ones((size, size)), 1), coupling=1 / size, field=field)
+    point = sampled(problem, temperature, sweeps=5000)
+    assert misfit(point, {"energy_per_spin": law @ e, "magnetization": law @ m}) < 4.5
+    assert point.observables["energy_per_spin"].error < 0.003
+
+
+def test_single_flips_do_not_start_against_a_field():
+    point = sampled(Ising(lattice=[16, 16], field=-0.1, move="single"), 1.0, sweeps=50, chains=8)
+    assert point.observables["magnetization"].mean < -0.99
+
+
+def test_flips_rarer_than_one_digit_of_chance_are_made():
+    """At a chance of 0.0009 the first random byte can only tie."""
+    point = sampled(Ising(lattice=[40, 40], coupling=0, field=3.5, move="sweep"), 1.0, sweeps=2000)
+    assert misfit(point, {"magnetization": math.tanh(3.5)}) < 4.5
+    assert point.observables["magnetization"].error < 3e-5
 
 
 def test_a_temperature_that_is_slightly_off_would_be_noticed(truth):
