@@ -1,6 +1,7 @@
 """Edge lists: `from to [weight]` on each line."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +104,9 @@ def _read_labels(body: Sheet, layout: Layout) -> Edges:
     body.require_width(layout.width)
     ends = [""] * (2 * len(body))
     ends[::2], ends[1::2] = body.column(layout.source), body.column(layout.target)
+    if not "".join(ends).isascii():  # an accent may be part of its letter here, and apart there
+        spellings: dict[str, str] = {}
+        ends = [spellings.setdefault(unicodedata.normalize("NFC", end), end) for end in ends]
     labels = list(dict.fromkeys(ends))
     if "" in labels:
         raise body.error(ends.index("") // 2, "an edge needs two nodes, and one is missing.")

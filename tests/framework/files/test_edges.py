@@ -79,3 +79,8 @@ def test_line_numbers(save, node):
 def test_faults_name_their_cause_and_line(save, content, message):
     with pytest.raises(InputError, match=message):
         read_edges(save(content))
+
+
+def test_two_spellings_of_an_accent_are_one_node(save):
+    edges = read_edges(save("Zoe\u0308 Al\nBo Zo\u00eb\n"))
+    assert pairs(edges) == [("Zoe\u0308", "Al"), ("Bo", "Zoe\u0308")]
