@@ -3,7 +3,7 @@
     python benchmarks/potential.py [compiled] [python] [hard] [rotated] [untuned] [--runs 10]
 
 Both sides get the same function objects, instances and seeds, and run with their defaults. A time
-is that of all runs, the failed ones too, divided by the successes (by 1 if there are none).
+is the CPU time of all runs, the failed ones too, divided by the successes (by 1 if there are none).
 """
 
 import argparse
@@ -23,37 +23,46 @@ from scipy.stats import gmean
 from annealer_problems.potential import minimize
 
 NAMED = ("rastrigin", "ackley", "schwefel", "griewank", "rosenbrock")
+UNTUNED = ("levy", "salomon", "styblinski", "dixon-price")
 
 
 class Score(NamedTuple):
-    successes: int
-    seconds: float
-    evaluations: float
-    failure_seconds: float  # the median length of a run that used its whole budget
+    """An entry for each run."""
 
-    def __str__(self) -> str:
-        return f"{self.successes:3} {1000 * self.seconds:9.1f} {self.evaluations:9.0f}"
+    reached: np.ndarray
+    seconds: np.ndarray
+    calls: np.ndarray
+
+    def per_success(self, costs):
+        return costs.sum() / max(1, self.reached.sum())
+
+    def median_seconds(self, reached):
+        """Of the runs that reached the value, or that did not. Of all, if there is no such run."""
+        chosen = self.reached == reached
+        return np.median(self.seconds[chosen] if chosen.any() else self.seconds)
+
+    def __str__(self):
+        seconds, calls = self.per_success(self.seconds), self.per_success(self.calls)
+        return f"{self.reached.sum():3} {1000 * seconds:9.1f} {calls:9.0f}"
 
 
 def score(solver, name, size, runs, *, compiled, rotated=False, **options):
     function = objective(name, compiled, rotated)
     with suppress(Reached):  # compile, and warm both sides up
         solver(function, *instance(name, size, runs), maxfun=50, rng=0)
-    seconds, calls, reached = [], 0, []
+    rows = []
     for seed in range(runs):
         bounds, args = instance(name, size, seed)
-        began = time.perf_counter()
-        try:
+        began, reached = time.process_time(), True
+        with suppress(Reached):
             solver(function, bounds, args, rng=seed, **options)
-            reached.append(False)
-        except Reached:
-            reached.append(True)
-        seconds.append(time.perf_counter() - began)
-        calls += int(args[-1][0])
-    failures = [spent for spent, hit in zip(seconds, reached, strict=True) if not hit]
-    divisor = max(1, sum(reached))
-    typical = float(np.median(failures or seconds))
-    return Score(sum(reached), sum(seconds) / divisor, calls / divisor, typical)
+            reached = False
+        rows.append((reached, time.process_time() - began, args[-1][0]))
+    return Score(*map(np.array, zip(*rows, strict=True)))
+
+
+def sooner(theirs, ours):
+    return theirs.per_success(theirs.seconds) / ours.per_success(ours.seconds)
 
 
 def table(title, cases, runs, **kind):
@@ -63,10 +72,7 @@ def table(title, cases, runs, **kind):
     rows = []
     for name, size in cases:
         theirs, ours = (score(s, name, size, runs, **kind) for s in (dual_annealing, minimize))
-        print(
-            f"{name:11}{size:3} {theirs} | {ours} | {theirs.seconds / ours.seconds:6.1f}",
-            flush=True,
-        )
+        print(f"{name:11}{size:3} {theirs} | {ours} | {sooner(theirs, ours):6.1f}", flush=True)
         rows.append((theirs, ours))
     return rows
 
@@ -76,24 +82,30 @@ def named(runs, compiled):
     rows = table(
         "A compiled function" if compiled else "A numpy function", cases, runs, compiled=compiled
     )
-    behind = sum(ours.successes < theirs.successes for theirs, ours in rows)
+    behind = sum(ours.reached.sum() < theirs.reached.sum() for theirs, ours in rows)
     verdict("cases with fewer successes", behind, at_most=0)
-    sooner = gmean([theirs.seconds / ours.seconds for theirs, ours in rows])
-    verdict("times sooner, geometric mean", sooner, at_least=10 if compiled else 2)
-    fewer = gmean([theirs.evaluations / ours.evaluations for theirs, ours in rows])
+    mean = gmean([sooner(*row) for row in rows])
+    verdict("times sooner, geometric mean", mean, at_least=10 if compiled else 2)
+    lucky = gmean(
+        [theirs.median_seconds(True) / ours.median_seconds(True) for theirs, ours in rows]
+    )
+    print(f"the same by the medians of the successful runs alone: {lucky:.3g}")
+    fewer = gmean([a.per_success(a.calls) / b.per_success(b.calls) for a, b in rows])
     print(f"times fewer calls, geometric mean: {fewer:.3g}")
 
 
 def hard(runs):
-    """annealer gets as long as one whole run of dual_annealing takes."""
+    """A run of annealer counts if it arrives in the time of one whole run of dual_annealing."""
     print()
     for compiled in (True, False):
         for name, size in (("lj13", 39), ("griewank", 10)):
             theirs = score(dual_annealing, name, size, runs, compiled=compiled)
-            ours = score(minimize, name, size, runs, compiled=compiled, time=theirs.failure_seconds)
+            ours = score(minimize, name, size, runs, compiled=compiled, maxfun=1_000_000)
+            limit = theirs.median_seconds(False)
             kind = "compiled" if compiled else "numpy"
-            print(f"{name}, {kind}, in {theirs.failure_seconds:.2f} s: {theirs} | {ours}")
-            verdict("  share solved", ours.successes / runs, at_least=0.9)
+            print(f"{name}, {kind}, in {limit:.2f} s: {theirs} | {ours}")
+            in_time = ours.reached & (ours.seconds <= limit)
+            verdict("  share solved in that time", in_time.mean(), at_least=0.9)
 
 
 def main():
@@ -104,7 +116,7 @@ def main():
     chosen = parser.parse_args()
     # Schwefel's function has lower values outside its box, which a rotation would bring in.
     rotated = [(name, size) for name in NAMED if name != "schwefel" for size in (2, 10, 30)]
-    untuned = [(name, size) for name in ("levy", "salomon") for size in (2, 10, 30)]
+    untuned = [(name, size) for name in UNTUNED for size in (2, 10, 30)]
     for part in chosen.parts:
         match part:
             case "compiled" | "python":

@@ -65,9 +65,9 @@ def main():
     for cooling in COOLINGS:
         line = f"{cooling:7}"
         for way in totals:
-            began = time.perf_counter()
+            began = time.process_time()
             rate = way(cooling, RUNS) / RUNS
-            totals[way] += (seconds := time.perf_counter() - began)
+            totals[way] += (seconds := time.process_time() - began)
             line += f" | {rate:8.3f} {seconds:7.3f}"
         print(line, flush=True)
     print(f"in all: fused {totals[by_hand]:.2f} s, annealer {totals[by_driver]:.2f} s")

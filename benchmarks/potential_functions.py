@@ -9,6 +9,7 @@ import numba
 import numpy as np
 
 SCHWEFEL_DEPTH = 418.9828872724337
+STYBLINSKI_DEPTH = 39.16616570377141
 LJ13 = -44.326801
 PAIRS = np.triu_indices(13, 1)
 
@@ -90,6 +91,14 @@ def salomon(z):
     return 1 - np.cos(2 * np.pi * radius) + 0.1 * radius
 
 
+def styblinski(z):
+    return np.sum(z**4 - 16 * z**2 + 5 * z) / 2 + STYBLINSKI_DEPTH * len(z)
+
+
+def dixon_price(z):
+    return (z[0] - 1) ** 2 + np.sum(np.arange(2, len(z) + 1) * (2 * z[1:] ** 2 - z[:-1]) ** 2)
+
+
 def lennard_jones(z):
     atoms = z.reshape(-1, 3)
     sixth = np.sum((atoms[PAIRS[0]] - atoms[PAIRS[1]]) ** 2, axis=1) ** -3
@@ -124,6 +133,8 @@ FAMILIES = {
     "rosenbrock": Family(rosenbrock, rosenbrock_loops, 5),
     "levy": Family(levy, numba.njit(levy), 10),
     "salomon": Family(salomon, numba.njit(salomon), 100),
+    "styblinski": Family(styblinski, numba.njit(styblinski), 5, moves_bounds=True),
+    "dixon-price": Family(dixon_price, numba.njit(dixon_price), 10, moves_bounds=True),
     "lj13": Family(lennard_jones, lennard_jones_loops, 2, moves_bounds=True),
 }
 

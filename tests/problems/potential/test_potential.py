@@ -134,12 +134,12 @@ def test_a_python_function_survives_the_way_to_a_worker():
 
 @pytest.mark.parametrize("given", [{"expression": "sum(x**2)"}, {"function": np.linalg.norm}])
 def test_a_study_resumes_with_a_problem_that_is_built_anew(given, tmp_path):
-    def lines_stored():
+    def runs_stored():
         problem = Potential(**given, bounds=[[-1, 2]] * 2)
         annealer.compare(problem, grid={"stop.steps": [5, 9]}, runs=2, workers=1, out=tmp_path)
-        return len((tmp_path / "runs.jsonl").read_text().splitlines())
+        return (tmp_path / "runs.jsonl").read_text().count('"final_energy"')
 
-    assert (lines_stored(), lines_stored()) == (5, 6)  # four runs, and the design of each call
+    assert runs_stored() == runs_stored() == 4
 
 
 def test_the_plain_step_never_evaluates_outside_the_bounds():
