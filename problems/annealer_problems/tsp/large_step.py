@@ -9,7 +9,8 @@ from annealer import Rng, Survey, kernel
 from annealer_problems.tsp.metric import MATRIX, Floats, Metric, with_fixed_edges
 from annealer_problems.tsp.route import Stops
 from annealer_problems.tsp.routing import Routing
-from annealer_problems.tsp.search.candidates import K, Graph, build_graph
+from annealer_problems.tsp.search.candidates import Graph, build_graph
+from annealer_problems.tsp.search.crossover import cross
 from annealer_problems.tsp.search.descent import descend
 from annealer_problems.tsp.search.greedy import greedy_order
 from annealer_problems.tsp.search.kick import kick
@@ -18,6 +19,9 @@ from annealer_problems.tsp.search.ranking import order_of
 from annealer_problems.tsp.search.tour import Tour, enqueue, take_back, tour_of
 
 SWEEP = 8  # nodes that each step of the first descent searches from
+# What a replica needs, and how many of them fit into a checkpoint
+SECONDS_PER_CITY, LEAST_SECONDS, LEAST_STEPS = 2e-5, 0.01, 500
+MOST_REPLICAS, MOST_CITIES = 256, 2_000_000
 
 
 class LargeStep(Routing):
@@ -29,6 +33,8 @@ class LargeStep(Routing):
 
     name = "tsp"
     preflight = False
+    reversible = False
+    plain_move = "move: two-opt"
 
     @cached_property
     def numbering(self) -> Stops:
@@ -64,7 +70,9 @@ class LargeStep(Routing):
         return build_graph(self.node_metric, self.places, nodes, self.route.instance.missing)
 
     def initial(self, rng: np.random.Generator) -> Tour:
-        return tour_of(self.node_metric, greedy_order(self.graph, self.places, rng))
+        tour = tour_of(self.node_metric, greedy_order(self.graph, self.places, rng))
+        tour.counts["origin"] = rng.integers(len(tour.links))
+        return tour
 
     def state_of(self, stops: Stops) -> Tour:
         order = self.numbers[stops]
@@ -85,7 +93,8 @@ class LargeStep(Routing):
         counts, change = tour.counts[0], 0.0
         counts["flips"] = counts["settled"] = counts["head"] = counts["tail"] = 0
         if counts["swept"] < len(tour.links):  # the first steps descend without a kick
-            for node in range(counts["swept"], min(counts["swept"] + SWEEP, len(tour.links))):
+            for count in range(counts["swept"], counts["swept"] + SWEEP):
+                node = (counts["origin"] + count) % len(tour.links)
                 for side in range(2):
                     enqueue(tour, np.uint32(node), tour.links[node, side])
             counts["swept"] += SWEEP
@@ -97,9 +106,21 @@ class LargeStep(Routing):
     def rollback(self, tour: Tour, move: Any) -> None:
         take_back(tour, np.int64(0))
 
+    def merge(self, tour: Tour, donor: Tour, rng: np.random.Generator) -> float:
+        return cross(self.graph, tour, donor, rng)
+
+    def suggest_replicas(self, seconds: float | None) -> int:
+        """Many short walks that merge beat one long one, so each gets little beyond a descent."""
+        size = self.route.size
+        if seconds is None:
+            affordable = self.suggest_steps() / (size / 4 + LEAST_STEPS)
+        else:
+            affordable = seconds / (size * SECONDS_PER_CITY + LEAST_SECONDS)
+        return max(1, int(min(affordable, MOST_REPLICAS, MOST_CITIES / size)))
+
     def suggest_steps(self) -> int:
         size = self.route.size
-        return min(5 * size**2, 100_000) + size // 2
+        return min(5 * size**2, 60_000) + size // 2
 
     def suggest_temperatures(self, survey: Survey) -> tuple[float, float]:
-        return K["hot"] * self.graph.unit, K["cold"] * self.graph.unit
+        return 0.4 * self.graph.unit, 0.04 * self.graph.unit

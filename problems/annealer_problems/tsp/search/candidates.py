@@ -1,41 +1,20 @@
-"""The few edges at each node that the descent tries to add."""
+"""The few edges at each node that the search tries to add."""
 
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
 
 from annealer import kernel, time_left
-from annealer_problems.tsp.metric import Floats, Metric, Nodes, distances, native
+from annealer_problems.tsp.metric import NOBODY, Floats, Metric, Nodes, distances, native
 from annealer_problems.tsp.routing import typical_choice
-from annealer_problems.tsp.search.alpha import Edges, alphas, ascend
+from annealer_problems.tsp.search.ascent import ascend
 from annealer_problems.tsp.search.neighbours import near_edges
+from annealer_problems.tsp.search.spanning import Edges, alphas
 
-K = dict(
-    nearest=6,
-    around=2,
-    width=5,
-    cuts=3,
-    depth=10,
-    promise=1,
-    walk=5,
-    star=0,
-    along=0,
-    spread=1,
-    seg=30,
-    rounds=200,
-    share=0.1,
-    s0=0.1,
-    s1=0.003,
-    mom=0.3,
-    hot=0.15,
-    cold=0.02,
-    local=1,
-    pi=1,
-    far=0,
-    noise=0.01,
-)
+NEAREST, AROUND = 6, 2  # the edges to choose among: in all, and in each quadrant
+WIDTH = 8  # candidates of a node
+ASCENT = 0.15  # of a time limit
 
 
 class Graph(NamedTuple):
@@ -46,62 +25,47 @@ class Graph(NamedTuple):
     penalties: Floats
     unit: float  # of temperature
     noise: float  # a gain this small may be a rounding error
-    cuts: int
-    depth: int
-    knobs: tuple
 
 
 def build_graph(metric: Metric, points: Floats, nodes: int, missing: float) -> Graph:
     cities = metric.cities << metric.doubled  # the nodes that are not the depot
-    seconds = K["share"] * max(time_left(), 1e-9)
-    ends = near_edges(metric, points, np.arange(cities, dtype=np.uint32), K["nearest"], K["around"])
+    seconds = ASCENT * time_left()
+    ends = near_edges(metric, points, np.arange(cities, dtype=np.uint32), NEAREST, AROUND)
     if len(metric.partners):
         ends = ends[(metric.partners[ends[:, 0]] != ends[:, 1:]).all(1)]
     lengths = distances(metric, *ends.T)
-    near = np.append(lengths, math.inf)[_best_edges(ends, lengths, lengths, cities, 5)]
-    unit = typical_choice(near, missing)
-    spreads = near.max(1, where=near < missing, initial=-math.inf) - near[:, 0]
-    strides = np.clip(np.nan_to_num(spreads, nan=0, neginf=0), unit / 10, unit * 100) ** K[
-        "local"
-    ] * unit ** (1 - K["local"])
+    nearest = np.append(lengths, math.inf)[_best_edges(ends, lengths, lengths, cities, 5)]
+    unit = typical_choice(nearest, missing)
+    noise = 1e-12 * max(np.abs(lengths).max(initial=0), missing if missing < math.inf else 0)
 
     fixed = _fixed_edges(metric, cities)
     edges = Edges(np.concatenate([ends, fixed]), np.append(lengths, np.full(len(fixed), -math.inf)))
-    penalties = ascend(edges, strides, K["rounds"], seconds, (K["s0"], K["s1"], K["mom"]))
-    alpha = alphas(edges, penalties)[: len(ends)]
-    chosen = _best_edges(ends, alpha, lengths, cities, K["width"])
+    penalties = ascend(edges, cities, unit, seconds)
+    # By alpha alone, the long edges that leave a cluster would lose to the short ones within it.
+    doubts = alphas(edges, penalties)[: len(ends)] / np.sqrt(np.abs(lengths) + unit)
+    candidates = _table(metric, nodes, ends, _best_edges(ends, doubts, lengths, cities, WIDTH))
+    penalties = np.append(penalties, np.zeros(nodes - cities))
+    return Graph(metric, *_by_reach(metric, candidates, penalties), penalties, unit, float(noise))
 
-    itself = np.arange(nodes, dtype=np.uint32)[:, None]
-    candidates = itself.repeat(K["width"] + 1 + (nodes > cities), 1)
-    both_ends = np.append(ends[:, 0] ^ ends[:, 1], np.uint32(0))
-    candidates[:cities, : K["width"]] ^= both_ends[chosen]
+
+def _table(metric: Metric, nodes: int, ends: Nodes, chosen: Nodes) -> Nodes:
+    """The far ends of the edges that each city has chosen, and the depot if there is one."""
+    cities = len(chosen)
+    table = np.arange(nodes, dtype=np.uint32)[:, None].repeat(WIDTH + 1 + (nodes > cities), 1)
+    table[:cities, :WIDTH] ^= np.append(ends[:, 0] ^ ends[:, 1], np.uint32(0))[chosen]
     if nodes > cities:  # any city may become an end of an open path
         depots = np.full(cities, cities) + (1 - np.arange(cities) % 2) * metric.doubled
-        has_room = not len(metric.partners) or metric.partners[depots, 1] == 2**32 - 1
-        candidates[:cities, -2] = np.where(has_room, depots, np.arange(cities))
-    penalties = np.append(penalties, np.zeros(nodes - cities)) * K["pi"]
-    spans = distances(metric, itself.repeat(candidates.shape[1]), candidates.ravel()).reshape(
-        nodes, -1
-    )
-    reach = np.where(candidates == itself, math.inf, spans + penalties[candidates])
-    order = np.argsort(reach, axis=1, kind="stable")
-    candidates, spans, reach = (
-        np.take_along_axis(table, order, 1) for table in (candidates, spans, reach)
-    )
-    noise = 1e-12 * max(np.abs(lengths).max(initial=0), missing if missing < math.inf else 0)
-    knobs = tuple(float(K[k]) for k in ("promise", "walk", "star", "along", "spread", "seg"))
-    return Graph(
-        metric,
-        candidates,
-        spans,
-        reach,
-        penalties,
-        unit,
-        float(noise),
-        K["cuts"],
-        K["depth"],
-        knobs,
-    )
+        has_room = not len(metric.partners) or metric.partners[depots, 1] == NOBODY
+        table[:cities, -2] = np.where(has_room, depots, np.arange(cities))
+    return table
+
+
+def _by_reach(metric: Metric, table: Nodes, penalties: Floats) -> tuple[Nodes, Floats, Floats]:
+    itself = np.arange(len(table), dtype=np.uint32)[:, None]
+    lengths = distances(metric, itself.repeat(table.shape[1]), table.ravel()).reshape(table.shape)
+    reach = np.where(table == itself, math.inf, lengths + penalties[table])
+    order = itself, np.argsort(reach, axis=1, kind="stable")
+    return table[order], lengths[order], reach[order]
 
 
 def _fixed_edges(metric: Metric, nodes: int) -> Nodes:

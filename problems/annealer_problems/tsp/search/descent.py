@@ -22,11 +22,14 @@ from annealer_problems.tsp.search.tour import (
     Tour,
     are_linked,
     locate,
+    same_edge,
     settle,
     side_of,
     take_back,
     try_flip,
 )
+
+DEPTH = 30  # exchanges on trial at once
 
 
 @kernel(allocates=False)
@@ -48,28 +51,18 @@ def descend(graph: Graph, tour: Tour, change: float) -> float:
 @kernel(inline=True, allocates=False)
 def _improve(graph: Graph, tour: Tour, start: int, loose: int) -> float:
     """The gain of the flips that this leaves on trial, or 0 if it leaves none."""
-    gain, counts, levels = (
-        tour.savings[start, side_of(tour, start, loose)],
-        tour.counts[0],
-        tour.levels,
-    )
+    counts, levels = tour.counts[0], tour.levels
+    gain = tour.savings[start, side_of(tour, start, loose)]
     levels[0]["near"], levels[0]["far"] = start, loose
-    for _ in range(graph.depth):
+    for _ in range(DEPTH):
         if gain == LOCKED or counts["flips"] + LARGEST >= JOURNAL:
             break
         cuts, pattern, gain, closes = _best_exchange(graph, tour, gain)
         if not cuts:
             break
         for flip in range(FLIP_COUNTS[cuts, pattern]):
-            a, b = (
-                _end(tour, FLIPS[cuts, pattern, flip, 0]),
-                _end(tour, FLIPS[cuts, pattern, flip, 1]),
-            )
-            c, d = (
-                _end(tour, FLIPS[cuts, pattern, flip, 2]),
-                _end(tour, FLIPS[cuts, pattern, flip, 3]),
-            )
-            try_flip(tour, a, b, c, d)
+            a, b, c, d = FLIPS[cuts, pattern, flip]
+            try_flip(tour, _end(tour, a), _end(tour, b), _end(tour, c), _end(tour, d))
         if closes:
             return float(gain)
         levels[0]["far"] = levels[cuts - 1]["best_far"]
@@ -79,22 +72,19 @@ def _improve(graph: Graph, tour: Tour, start: int, loose: int) -> float:
 
 @kernel(inline=True, allocates=False)
 def _best_exchange(graph: Graph, tour: Tour, gain: float) -> tuple[int, int, float, bool]:
-    """Search depth first. Gives the cuts (0 for none), the pattern, the gain, and whether it closes.
+    """Search depth first. Gives the cuts (0 for none), pattern and gain, and whether it closes.
 
     The ends of the exchange are left in the levels, as their best.
     """
     levels, start = tour.levels, tour.levels[0]["near"]
     allowance = graph.penalties[start] - graph.noise
     levels[0]["gain"], levels[1]["tried"] = gain, 0
-    best_cuts, best_pattern, best_gain, best_promise = 0, 0, 0.0, 0.0
+    best_cuts, best_pattern, best_gain, best_promise = 0, 0, 0.0, -math.inf
     depth, known = 1, 0  # the pattern is worked out only on demand, and holds for `known` levels
     while depth:
         above, level = levels[np.uint32(depth - 1)], levels[np.uint32(depth)]
-        loose, choice, side = (
-            above["far"],
-            np.uint32(level["tried"] >> 1),
-            np.uint32(level["tried"] & 1),
-        )
+        loose = above["far"]
+        choice, side = np.uint32(level["tried"] >> 1), np.uint32(level["tried"] & 1)
         level["tried"] += 1
         if graph.reach[loose, choice] >= above["gain"] + allowance:
             depth -= 1
@@ -107,13 +97,13 @@ def _best_exchange(graph: Graph, tour: Tour, gain: float) -> tuple[int, int, flo
         if saving == LOCKED or _is_cut(tour, depth, near, far):
             continue
         gain = above["gain"] - graph.lengths[loose, choice] + saving
+        if gain + allowance <= graph.reach[far, 0]:
+            continue
         level["near"], level["far"], level["gain"] = near, far, gain
         known = min(known, depth)
         closed = gain - distance(graph.metric, far, start)
-        deepest = depth + 1 == graph.cuts
-        promise = (
-            gain + allowance - (graph.reach[far, 0] if graph.knobs[0] else -graph.penalties[far])
-        )
+        deepest = depth + 1 == LARGEST
+        promise = gain + graph.penalties[far]
         if closed > graph.noise or (deepest and promise > best_promise):
             pattern, known = _pattern(tour, known, depth), depth + 1
             if FLIP_COUNTS[depth + 1, pattern]:
@@ -132,8 +122,7 @@ def _best_exchange(graph: Graph, tour: Tour, gain: float) -> tuple[int, int, flo
 def _is_cut(tour: Tour, depth: int, a: int, b: int) -> bool:
     found = False
     for index in range(depth):
-        near, far = tour.levels[index]["near"], tour.levels[index]["far"]
-        found |= ((near == a) & (far == b)) | ((near == b) & (far == a))
+        found |= same_edge(a, b, tour.levels[index]["near"], tour.levels[index]["far"])
     return found
 
 

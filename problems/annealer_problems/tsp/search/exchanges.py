@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from annealer import kernel
 
-LARGEST = 5  # edges in one exchange
+LARGEST = 3  # edges in one exchange; more give no better tours in the same time
 
 Flip = tuple[int, int, int, int]
 Ends = tuple[int, ...]

@@ -7,8 +7,10 @@ import numpy as np
 
 from annealer import kernel, time_left
 from annealer_problems.tsp.metric import NOBODY, Floats, Nodes, distances, native
-from annealer_problems.tsp.search.candidates import K, Graph
+from annealer_problems.tsp.search.candidates import Graph
 from annealer_problems.tsp.search.neighbours import near_edges
+
+NOISE = 0.3  # in units of temperature; merging needs tours that differ
 
 
 class _Paths(NamedTuple):
@@ -25,7 +27,7 @@ def greedy_order(graph: Graph, points: Floats, rng: np.random.Generator) -> Node
     ends = _edges(graph.candidates[:cities], cities)
     while len(ends):
         costs = distances(metric, *ends.T) + graph.penalties[ends].sum(1)
-        costs += K["noise"] * graph.unit * rng.random(len(ends))
+        costs += NOISE * graph.unit * rng.random(len(ends))
         if not native(_join)(paths, ends[np.argsort(costs)]) or time_left() <= 0:
             break
         loose = everyone[:cities][paths.links[:cities, 1] == NOBODY]

@@ -7,55 +7,51 @@ from annealer_problems.tsp.metric import distance
 from annealer_problems.tsp.search.candidates import Graph
 from annealer_problems.tsp.search.tour import LOCKED, Tour, locate, settle, try_flip
 
+WANDER = 50  # steps along candidate edges from one cut to the next
 ATTEMPTS = 50
 
 
 @kernel(allocates=False)
 def kick(graph: Graph, tour: Tour, rng: Rng) -> float:
     """Returns the change in length: 0 if it finds no four edges that it may cut."""
-    cuts, found, change = tour.levels, 0, 0.0
-    centre = np.uint32(rng.integers(len(tour.links)))
-    node = centre
-    steps = graph.knobs[1] * graph.knobs[4] ** rng.random()
+    node, found, change = np.uint32(rng.integers(len(tour.links))), 0, 0.0
     for _ in range(ATTEMPTS):
         side = rng.integers(2)
         side ^= tour.savings[node, side] == LOCKED
-        saving, other = tour.savings[node, side], tour.links[node, side]
-        place, forwards = locate(tour, node, other)
-        at = 0
-        while at < found and cuts[at]["offset"] < place:
-            at += 1
-        if saving != LOCKED and (at == found or cuts[at]["offset"] != place):
-            for later in range(found, at, -1):
-                cuts[later]["near"], cuts[later]["far"], cuts[later]["offset"] = (
-                    cuts[later - 1]["near"],
-                    cuts[later - 1]["far"],
-                    cuts[later - 1]["offset"],
-                )
-            cuts[at]["near"], cuts[at]["far"] = (node, other) if forwards else (other, node)
-            cuts[at]["offset"] = place
+        saving = tour.savings[node, side]
+        if saving != LOCKED and _add_cut(tour, found, node, tour.links[node, side]):
             found, change = found + 1, change - saving
-            if found == 4:
-                break
-        if graph.knobs[2]:
-            node = centre
-        if rng.random() < graph.knobs[3]:
-            behind = other
-            for _ in range(1 + rng.integers(int(graph.knobs[5]))):
-                node, behind = tour.links[node, np.uint32(tour.links[node, 0] == behind)], node
-        else:
-            for _ in range(1 + int(steps + rng.random())):
-                node = graph.candidates[
-                    node, np.uint32(rng.integers(graph.candidates.shape[1] - 1))
-                ]
-    if found < 4:
-        return 0.0
+        if found == 4:
+            return change + _bridge(graph, tour)
+        for _ in range(WANDER):
+            node = graph.candidates[node, np.uint32(rng.integers(graph.candidates.shape[1] - 1))]
+    return 0.0
+
+
+@kernel(inline=True, allocates=False)
+def _add_cut(tour: Tour, found: int, a: int, b: int) -> bool:
+    """Keep the cuts in the tour's levels, in the order of the ranks. False if it is there."""
+    cuts, at = tour.levels, found
+    place, forwards = locate(tour, a, b)
+    for cut in cuts[:found]:
+        if cut["offset"] == place:
+            return False
+    while at and cuts[at - 1]["offset"] > place:
+        cuts[at], at = cuts[at - 1], at - 1
+    cuts[at]["near"], cuts[at]["far"] = (a, b) if forwards else (b, a)
+    cuts[at]["offset"] = place
+    return True
+
+
+@kernel(inline=True, allocates=False)
+def _bridge(graph: Graph, tour: Tour) -> float:
+    """Turn a b..c d..e f..g h into a f..g d..e b..c h, and return the length of the new edges."""
+    cuts, added = tour.levels, 0.0
     a, b, c, d = cuts[0]["near"], cuts[0]["far"], cuts[1]["near"], cuts[1]["far"]
     e, f, g, h = cuts[2]["near"], cuts[2]["far"], cuts[3]["near"], cuts[3]["far"]
-    # a b..c d..e f..g h becomes a f..g d..e b..c h.
     for w, x, y, z in ((a, b, g, h), (a, g, f, e), (g, e, d, c), (e, c, b, h)):
         try_flip(tour, w, x, y, z)
     for w, x in ((a, f), (g, d), (e, b), (c, h)):
-        change += distance(graph.metric, w, x)
+        added += distance(graph.metric, w, x)
     settle(tour, graph.metric)
-    return change
+    return added

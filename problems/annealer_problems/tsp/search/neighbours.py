@@ -12,6 +12,7 @@ from annealer_problems.tsp.metric import GEO, GLOBE, MATRIX, Floats, Metric, Nod
 LEAF = 8  # points in a box at the foot of the tree
 ANYWHERE = 4  # in place of a quadrant
 BATCH = 2**14  # points between looks at the clock
+TURN = np.array([[1, 1, 0], [-1, 1, 0], [0, 0, math.sqrt(2)]])  # by an eighth
 
 
 class _Tree(NamedTuple):
@@ -65,6 +66,8 @@ def near_edges(metric: Metric, points: Floats, nodes: Nodes, nearest: int, aroun
     else:
         near = _near_points(points[nodes], nearest, around)
         pairs = [(nodes[:, None], nodes[near]), (nodes[:-1], nodes[1:])]
+        if around:  # the quadrants leave out their borders, on which the cities of a grid lie
+            pairs.append((nodes[:, None], nodes[_near_points(points[nodes] @ TURN, 1, around)]))
     keys = np.concatenate([_keys(a, b) for a, b in pairs])
     keys.sort()
     keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
@@ -151,6 +154,22 @@ def _fill(
         for quadrant in range(0 if around else ANYWHERE, ANYWHERE + 1):
             begin, count = quadrant * around, nearest if quadrant == ANYWHERE else around
             _search(tree, first + row, quadrant, near[row, begin:], squares[:count], stack)
+        if around:
+            _drop_hidden(tree.points, first + row, near[row])
+
+
+@kernel(inline=True, allocates=False)
+def _drop_hidden(points: Floats, point: int, found: Nodes) -> None:
+    """An edge that passes through another city is of no use: the tour could stop there for free."""
+    for place in range(len(found)):
+        for other in found:
+            dot = near = far = 0.0
+            for axis in range(3):
+                u = points[other, axis] - points[point, axis]
+                v = points[found[place], axis] - points[point, axis]
+                dot, near, far = dot + u * v, near + u * u, far + v * v
+            if near < far and dot > 0 and dot * dot > 0.9999 * near * far:
+                found[place] = point
 
 
 @kernel(inline=True, allocates=False)
@@ -198,12 +217,11 @@ def _gap(points: Floats, point: int, low: Floats, high: Floats, box: int, quadra
     at = np.uint32(point)
     x, y = points[at, 0], points[at, 1]
     left, right, bottom, top = low[box, 0], high[box, 0], low[box, 1], high[box, 1]
-    # Each quadrant has one of its two borders.
     within = (
-        (right > x) & (top >= y),
-        (left <= x) & (top > y),
-        (left < x) & (bottom <= y),
-        (right >= x) & (bottom < y),
+        (right > x) & (top > y),
+        (left < x) & (top > y),
+        (left < x) & (bottom < y),
+        (right > x) & (bottom < y),
         True,
     )[quadrant]
     square = 0.0

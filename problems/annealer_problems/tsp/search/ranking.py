@@ -56,6 +56,12 @@ def rank(ranking: Ranking, node: int) -> int:
     return int(ranking.base[piece] + ranking.sign[piece] * np.int64(ranking.slot[node]))
 
 
+@kernel(inline=True, allocates=False)
+def node_at(ranking: Ranking, rank: int) -> int:
+    piece = ranking.sequence[_place_of(ranking, rank)]
+    return ranking.node[_slot_at(ranking, piece, rank)]
+
+
 @kernel(allocates=False)
 def reverse(ranking: Ranking, low: int, high: int) -> None:
     """Reverse the ranks from low to high."""

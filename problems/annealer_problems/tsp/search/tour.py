@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from annealer import kernel
 from annealer_problems.tsp.metric import Floats, Metric, Nodes, distance, distances, is_fixed
-from annealer_problems.tsp.search.exchanges import LARGEST
 from annealer_problems.tsp.search.ranking import Ranking, rank, ranking_of, reverse
 
 LOCKED = -math.inf  # the saving of an edge that may not be cut: a fixed one, or one on trial
@@ -28,7 +27,9 @@ LEVEL = np.dtype(
     [("near", np.uint32), ("far", np.uint32), ("best_near", np.uint32), ("best_far", np.uint32)]
     + [("gain", np.float64), ("tried", np.int64), ("offset", np.int64), ("pattern", np.int64)]
 )
-COUNTS = np.dtype([(name, np.int64) for name in ("flips", "settled", "head", "tail", "swept")])
+# The places in the journal and in the queue, and where the first descent began and has come to.
+_COUNTED = "flips", "settled", "head", "tail", "origin", "swept"
+COUNTS = np.dtype([(name, np.int64) for name in _COUNTED])
 
 
 class Tour(NamedTuple):
@@ -37,7 +38,7 @@ class Tour(NamedTuple):
     ranking: Ranking
     journal: NDArray[Any]  # the flips of this proposal: first the settled, then those on trial
     queue: Nodes  # a ring of the edges from which a descent will search
-    levels: NDArray[Any]
+    levels: NDArray[Any]  # they also hold the four cuts of a kick
     counts: NDArray[Any]  # one record
 
 
@@ -51,7 +52,7 @@ def tour_of(metric: Metric, order: NDArray[Any]) -> Tour:
     links[order, 0], savings[order, 0] = after, lengths
     links[after, 1], savings[after, 1] = order, lengths
     journal, queue = np.zeros(JOURNAL, FLIP), np.zeros((QUEUE, 2), np.uint32)
-    levels, counts = np.zeros(LARGEST, LEVEL), np.zeros(1, COUNTS)
+    levels, counts = np.zeros(4, LEVEL), np.zeros(1, COUNTS)
     return Tour(links, savings, ranking_of(order), journal, queue, levels, counts)
 
 
@@ -88,10 +89,10 @@ def try_flip(tour: Tour, a: int, b: int, c: int, d: int) -> None:
     counts["flips"] += 1
     flip["a"], flip["b"], flip["c"], flip["d"] = a, b, c, d
     flip["low"], flip["high"] = min(one, other) + 1, max(one, other)
-    flip["saving_ab"] = _relink(tour, a, b, c, LOCKED)
-    flip["saving_cd"] = _relink(tour, c, d, a, LOCKED)
-    _relink(tour, b, a, d, LOCKED)
-    _relink(tour, d, c, b, LOCKED)
+    flip["saving_ab"] = relink(tour, a, b, c, LOCKED)
+    flip["saving_cd"] = relink(tour, c, d, a, LOCKED)
+    relink(tour, b, a, d, LOCKED)
+    relink(tour, d, c, b, LOCKED)
 
 
 @kernel(inline=True, allocates=False)
@@ -101,10 +102,10 @@ def take_back(tour: Tour, keep: int) -> None:
     for index in range(counts["flips"] - 1, keep - 1, -1):
         flip = tour.journal[index]
         a, b, c, d = flip["a"], flip["b"], flip["c"], flip["d"]
-        _relink(tour, a, c, b, flip["saving_ab"])
-        _relink(tour, b, d, a, flip["saving_ab"])
-        _relink(tour, c, a, d, flip["saving_cd"])
-        _relink(tour, d, b, c, flip["saving_cd"])
+        relink(tour, a, c, b, flip["saving_ab"])
+        relink(tour, b, d, a, flip["saving_ab"])
+        relink(tour, c, a, d, flip["saving_cd"])
+        relink(tour, d, b, c, flip["saving_cd"])
         if index < counts["settled"]:
             reverse(tour.ranking, np.int64(flip["low"]), np.int64(flip["high"]))
     counts["flips"], counts["settled"] = keep, min(keep, counts["settled"])
@@ -120,9 +121,24 @@ def settle(tour: Tour, metric: Metric) -> None:
             if are_linked(tour, a, b) and not is_fixed(metric, a, b):
                 length = distance(metric, a, b)
                 tour.savings[a, side_of(tour, a, b)] = tour.savings[b, side_of(tour, b, a)] = length
-                enqueue(tour, a, b)
-                enqueue(tour, b, a)
+                if not _is_back(tour, a, b):
+                    enqueue(tour, a, b)
+                    enqueue(tour, b, a)
     counts["settled"] = counts["flips"]
+
+
+@kernel(inline=True, allocates=False)
+def _is_back(tour: Tour, a: int, b: int) -> bool:
+    """Whether this proposal had cut the edge. If so, it has been searched from before."""
+    found = False
+    for flip in tour.journal[: tour.counts[0]["settled"]]:
+        found |= same_edge(a, b, flip["a"], flip["b"]) | same_edge(a, b, flip["c"], flip["d"])
+    return found
+
+
+@kernel(inline=True)
+def same_edge(a: int, b: int, c: int, d: int) -> bool:
+    return ((a == c) & (b == d)) | ((a == d) & (b == c))
 
 
 @kernel(inline=True, allocates=False)
@@ -134,7 +150,8 @@ def enqueue(tour: Tour, a: int, b: int) -> None:
 
 
 @kernel(inline=True, allocates=False)
-def _relink(tour: Tour, node: int, old: int, new: int, saving: float) -> float:
+def relink(tour: Tour, node: int, old: int, new: int, saving: float) -> float:
+    """Change one end of an edge, and return the saving that it had."""
     side = side_of(tour, node, old)
     former = tour.savings[node, side]
     tour.links[node, side], tour.savings[node, side] = new, saving
