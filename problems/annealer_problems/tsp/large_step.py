@@ -1,4 +1,4 @@
-"""The large-step move (Martin, Otto and Felten, 1991): a kick, then a descent to a local optimum."""
+"""The large-step move (Martin, Otto and Felten, 1991): a kick, then a descent."""
 
 from functools import cached_property
 from typing import Any

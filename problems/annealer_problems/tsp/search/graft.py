@@ -39,7 +39,7 @@ def empty_graft() -> Graft:
 
 @kernel(allocates=False)
 def try_graft(graph: Graph, tour: Tour, graft: Graft, cycle: Nodes, own: int) -> float:
-    """The gain, or 0 if the tour is as it was. The tour's edges leave the places of parity `own`."""
+    """The gain, or 0 if nothing changed. The tour's edges leave the places of parity `own`."""
     # A patch mostly costs, so a swap that loses much is not worth one.
     counts, hopeless = graft.counts[0], -graph.unit
     gain = _gain_of_swap(graph, tour, cycle, own)

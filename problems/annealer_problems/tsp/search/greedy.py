@@ -1,6 +1,5 @@
 """A first tour: take the cheapest edges that keep the pieces paths, then join what is left."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np

@@ -15,6 +15,7 @@ ATTEMPTS = 50
 def kick(graph: Graph, tour: Tour, rng: Rng) -> float:
     """Returns the change in length: 0 if it finds no four edges that it may cut."""
     node, found, change = np.uint32(rng.integers(len(tour.links))), 0, 0.0
+    cities = graph.metric.cities << graph.metric.doubled
     for _ in range(ATTEMPTS):
         side = rng.integers(2)
         side ^= tour.savings[node, side] == LOCKED
@@ -24,7 +25,8 @@ def kick(graph: Graph, tour: Tour, rng: Rng) -> float:
         if found == 4:
             return change + _bridge(graph, tour)
         for _ in range(WANDER):
-            node = graph.candidates[node, np.uint32(rng.integers(graph.candidates.shape[1] - 1))]
+            near = graph.candidates[node, np.uint32(rng.integers(graph.candidates.shape[1] - 1))]
+            node = near if near < cities else node  # the depot is near all, and leads far away
     return 0.0
 
 

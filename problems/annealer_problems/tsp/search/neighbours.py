@@ -24,7 +24,7 @@ class _Tree(NamedTuple):
 
 
 def in_space(metric: Metric) -> Floats:
-    """Points whose straight distances rank as the metric's do, spread most in the first two axes."""
+    """Points whose straight distances rank as the metric's do, widest in the first two axes."""
     points = metric.points
     if metric.rule in (GEO, GLOBE):
         sines, cosines = np.sin(points.T[:2]), np.cos(points.T[:2])
@@ -64,8 +64,9 @@ def near_edges(metric: Metric, points: Floats, nodes: Nodes, nearest: int, aroun
     if metric.rule == MATRIX:
         pairs = _matrix_pairs(metric, nodes, nearest + 12 * around, bool(around))
     else:
-        near = _near_points(points[nodes], nearest, around)
-        pairs = [(nodes[:, None], nodes[near]), (nodes[:-1], nodes[1:])]
+        pairs = [(nodes[:-1], nodes[1:])]
+        if nearest:
+            pairs.append((nodes[:, None], nodes[_near_points(points[nodes], nearest, around)]))
         if around:  # the quadrants leave out their borders, on which the cities of a grid lie
             pairs.append((nodes[:, None], nodes[_near_points(points[nodes] @ TURN, 1, around)]))
     keys = np.concatenate([_keys(a, b) for a, b in pairs])
