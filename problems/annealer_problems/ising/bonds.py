@@ -233,6 +233,7 @@ class Lattice(Bonds):
         neighbours = np.arange(self.size)[:, None] + self.steps[slots, crosses]
         starts = np.arange(self.size + 1) * len(slots)
         matrix = csr_array((self.couplings[slots, crosses].ravel(), neighbours.ravel(), starts))
+        matrix.sum_duplicates()  # around a side of 2
         matrix.eliminate_zeros()  # across an open boundary
         return Sparse.of(matrix, np.full(self.size, self.uniform_field))
 

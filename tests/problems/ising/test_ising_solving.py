@@ -53,7 +53,7 @@ def test_the_vector_kernel_finds_ground_states(truth, draw, replicas):
 def test_a_local_field_at_the_edge_of_a_type_does_not_overflow(leaves):
     weights = [(0, 1, 1), (0, 2, 1), (0, 3, leaves - 2)] if leaves > 200 else None
     star = weights or [(0, leaf + 1) for leaf in range(leaves)]
-    assert solve(MaxCut(graph=star), replicas=16).objective == leaves
+    assert solve(MaxCut(graph=star)).objective == leaves
 
 
 def test_a_dense_model_gives_up_its_planted_state(truth):
