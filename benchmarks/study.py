@@ -45,8 +45,11 @@ def seconds(function, *arguments, **options):
 
 def steps_for(problem, duration):
     """About the steps that make a run this long."""
-    result = annealer.solve(problem, time=0.5, workers=1)
-    return int(result.steps * duration / result.seconds)
+    steps = 10_000
+    for _ in range(3):
+        study = annealer.compare(problem, variants=SCHEDULES, steps=steps, runs=2, workers=1)
+        steps = int(steps * duration / statistics.median(row["seconds"] for row in study.rows()))
+    return steps
 
 
 def overhead():
@@ -76,6 +79,9 @@ def overhead():
     print(f"40 runs of {bare / 40:.3f} s; each round against the loop: {np.round(against_loop, 1)}")
     verdict("% over a bare loop", statistics.median(against_loop), at_most=5)
     verdict("% spent outside the runs", statistics.median(outside_runs), at_most=5)
+    finished = annealer.compare(TSP, variants=SCHEDULES, **settings)
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"drawing the reports: {seconds(finished.save_reports, Path(folder)):.1f} s")
 
 
 def timed_study(problem, **settings):

@@ -178,7 +178,9 @@ class Charts:
             end = min(last, 2 * late) if to_the_end else usual  # one stalled run sets no scale
             x = np.linspace(0, end, _POINTS)
             if logarithmic and usual > 0:
-                x = np.geomspace(usual / 128, end, _POINTS)
+                # Before a run's first reading, only its start is known.
+                first = np.median([next(filter(None, run[along]), usual) for run in runs])
+                x = np.geomspace(max(float(first), usual / 1000), end, _POINTS)
             resampled[colour] = x, np.array([_held(run[along], run[column], x) for run in runs])
         return resampled
 

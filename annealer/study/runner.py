@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from annealer.compile.kernel import is_view
+from annealer.run.job import Job
 from annealer.run.monitor import catching_interrupts
 from annealer.run.pool import Pool, cores, open_pool
-from annealer.run.job import Job
 from annealer.run.search import Search
 from annealer.study.records import Outcome, failure_of, record_of
 
