@@ -29,7 +29,8 @@ def within_time(count: int, seconds: float = SECONDS) -> Iterator[int]:
 
 def is_heuristic(problem: Problem) -> bool:
     """Whether the class itself says that its move is not meant to be reversible."""
-    return problem.defines("reversible") and not problem.reversible
+    owner = next(base for base in type(problem).__mro__ if "reversible" in vars(base))
+    return owner not in Problem.__mro__ and not problem.reversible
 
 
 class Steps:

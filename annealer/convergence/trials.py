@@ -17,8 +17,8 @@ from annealer.convergence.landscape import Landscape
 from annealer.errors import PluginError
 from annealer.plugins.problem import Problem
 from annealer.run.engine import Engine, StepEngine
-from annealer.run.pool import open_pool
 from annealer.run.job import Job
+from annealer.run.pool import open_pool
 from annealer.run.search import Search
 from annealer.run.walk import Walk
 

@@ -82,6 +82,8 @@ class Backwards(annealer.Acceptance):
 
 
 class Unbalanced(Metropolis):
+    detailed_balance = True
+
     def probability(self, n, temperature, delta, old):
         return super().probability(n, 2 * temperature, delta, old)
 

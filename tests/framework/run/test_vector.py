@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from toys import same_runs
 
 import annealer
 from annealer import kernel
+from toys import same_runs
 
 
 class Dials(annealer.Problem):
