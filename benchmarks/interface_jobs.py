@@ -109,7 +109,10 @@ JOBS = [
         "metropolis(np.arange(1, n**0.5 + 1)).save('m.csv')",
     ),
     on_chain("pagerank", "edges", MILLION, edges, "in.txt", "pagerank('in.txt')"),
-    Job("check", "cities", (8, 1000, 10_000), cities, "check run.yaml", "annealer.check('run.yaml')"),
+    Job(
+        "check", "cities", (8, 1000, 10_000), cities, "check run.yaml",
+        "annealer.check('run.yaml')",
+    ),
     Job(
         "plot", "cities", (50, 10_000, 100_000), saved_tour, "plot saved",
         "annealer.plot('saved', 'plot.png')",

@@ -30,9 +30,8 @@ SEEDS = range(5)
 OPTIMUM = best_known("tsplib") | best_known("atsp")
 OPTIMUM["linhp318"] = 45214  # the published value leaves out its fixed edge
 # Chosen before the search was tuned, on other instances
-REPORTED = (
-    ["dsj1000", "pr1002", "u1060", "d1291", "rl1304", "fl1400", "vm1748", "pr2392", "rl5915", "pla7397", "usa13509", "d18512"]
-)
+REPORTED = ["dsj1000", "pr1002", "u1060", "d1291", "rl1304", "fl1400", "vm1748", "pr2392"]
+REPORTED += ["rl5915", "pla7397", "usa13509", "d18512"]
 
 
 @cache

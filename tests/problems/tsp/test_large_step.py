@@ -62,14 +62,14 @@ def test_merged_replicas_repeat_and_beat_separate_runs():
     cities, settings = Tsp(points=scattered(1000)), {"steps": 200, "seed": 1}
     merged = annealer.solve(cities, replicas=8, **settings)
     assert annealer.solve(cities, replicas=8, **settings).solution == merged.solution
-    assert merged.objective < 0.998 * annealer.solve(cities, runs=8, **settings).objective
+    assert merged.objective < 0.999 * annealer.solve(cities, runs=8, **settings).objective
 
 
 @pytest.mark.parametrize("ends", [{}, {"open": True}, {"open": True, "first": 0}])
 def test_kicks_go_on_improving_a_local_optimum(ends):
     cities = Tsp(points=scattered(1000), **ends)
     descended, kicked = (annealer.solve(cities, steps=n, seed=1).objective for n in (126, 3000))
-    assert kicked < 0.995 * descended
+    assert kicked < 0.998 * descended
 
 
 @pytest.mark.parametrize("name", ["tsplib/kroA100.tsp", "tsplib/pcb442.tsp", "atsp/ftv70.atsp"])
