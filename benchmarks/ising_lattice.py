@@ -6,6 +6,7 @@ Usage: ising_lattice.py [speed] [memory]
 import sys
 import tempfile
 from pathlib import Path
+from time import perf_counter as clock
 
 from harness import one_core, process, verdict
 
@@ -13,7 +14,7 @@ one_core()
 
 import dimod
 import numpy as np
-from ising_peers import PEERS, clock, peer_reads
+from ising_peers import PEERS, peer_reads
 
 import annealer
 from annealer_problems.ising import Ising

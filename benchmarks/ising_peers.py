@@ -1,7 +1,7 @@
 """What the Ising benchmarks share: the instances, the peers' reads, and time to solution."""
 
 import math
-import time
+from time import perf_counter as clock
 from typing import NamedTuple
 
 import dimod
@@ -16,7 +16,6 @@ from annealer_problems.ising import MaxCut, Qubo
 
 PEERS = {"openjij": openjij.SASampler(), "dwave": SimulatedAnnealingSampler()}
 SWEEPS = {100: 1, 1000: 3, 10_000: 6}  # and the seconds that a side spends on each count
-clock = time.process_time  # on one core: the wall time, less what other programs take
 
 
 class Reads(NamedTuple):
@@ -65,10 +64,10 @@ def peer_reads(sampler, model, seconds, **options):
     """Reads for about this long. A peer is not charged for converting the model or the answers."""
 
     def call(count):
-        began, wall = clock(), time.perf_counter()
+        began = clock()
         samples = sampler.sample(model, num_reads=count, **options)
-        spent, wall = clock() - began, time.perf_counter() - wall
-        return model.energies(samples), spent * _share_in_the_kernel(samples.info, wall)
+        spent = clock() - began
+        return model.energies(samples), spent * _share_in_the_kernel(samples.info, spent)
 
     energies, spent = call(2)
     while spent < 0.7 * seconds:

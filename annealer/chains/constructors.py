@@ -44,7 +44,7 @@ def random_walk(
 
 
 def walk_on(graph: Graph) -> MarkovChain:
-    totals = graph.weights @ np.ones(len(graph.labels))
+    totals = np.asarray(graph.weights @ np.ones(len(graph.labels)))
     stuck = totals == 0
     weights = graph.weights.tocsr() + sparse.diags_array(stuck.astype(float))
     chain = MarkovChain(scale_rows(weights, reciprocals(totals, graph.labels)), graph.labels)

@@ -143,4 +143,4 @@ def as_law(weights: Any, labels: Labels, key: str) -> Floats:
     if not (law.min() >= 0 and 0 < law.max() < np.inf):
         raise InputError("should be finite, at least 0, and not all 0.", key=key)
     law = np.ldexp(law, -np.frexp(law.max())[1])  # exactly, so that the sum cannot overflow
-    return law / float(law.sum())
+    return np.asarray(law / law.sum())

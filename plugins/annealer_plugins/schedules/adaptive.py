@@ -1,4 +1,4 @@
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -12,7 +12,7 @@ class Adaptive(Geometric):
     """Geometric cooling that also steers the move's step size by the acceptance rate."""
 
     steers_scale = True
-    asymptote = Geometric.asymptote  # its temperatures are the same
+    asymptote: ClassVar = Geometric.asymptote  # its temperatures are the same
 
     below: float = Field(
         0.2, ge=0, le=1, description="A stage's rate under which the step shrinks."

@@ -1,7 +1,7 @@
 """The large-step move (Martin, Otto and Felten, 1991): a kick, then a descent."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class LargeStep(Routing):
 
     name = "tsp"
     preflight = False
-    reversible = False
+    reversible: ClassVar[bool] = False
     plain_move = "move: two-opt"
 
     @cached_property
@@ -77,7 +77,7 @@ class LargeStep(Routing):
     def state_of(self, stops: Stops) -> Tour:
         order = self.numbers[stops]
         if self.node_metric.doubled:
-            order = (2 * order[:, None] + [0, 1]).ravel()
+            order = np.column_stack([2 * order, 2 * order + 1]).ravel()
         return tour_of(self.node_metric, order)
 
     def stops_of(self, tour: Tour) -> Stops:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from annealer import compiled, kernel
 
 Floats = NDArray[np.float64]
+Index = Any  # an int, or a numpy integer that was cast to choose the machine's type
 Nodes = NDArray[np.uint32]  # unsigned, which spares each lookup numba's test for a negative index
 Function = TypeVar("Function", bound=Callable[..., Any])
 

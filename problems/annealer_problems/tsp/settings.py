@@ -77,8 +77,8 @@ class Tsp(Problem):
     @model_validator(mode="before")
     @classmethod
     def _keeps_the_labels_of_a_frame(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if hasattr(points := given.get("points"), "columns"):
-            return {"labels": list(points.index)} | given
+        if hasattr(given.get("points"), "columns"):
+            return {"labels": list(given["points"].index)} | given
         if hasattr(given.get("matrix"), "columns") and "labels" not in given:
             labels, matrix = annealer.files.unframed(given["matrix"])
             return given | {"labels": labels, "matrix": matrix}

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class TwoOpt(Routing):
     """
 
     name = "tsp"
-    reversible = True
+    reversible: ClassVar[bool] = True
     preflight = False
 
     @cached_property

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealer import kernel
-from annealer_problems.tsp.metric import NOBODY, Nodes, native
+from annealer_problems.tsp.metric import NOBODY, Index, Nodes, native
 from annealer_problems.tsp.search.candidates import Graph
 from annealer_problems.tsp.search.graft import Graft, empty_graft, try_graft
 from annealer_problems.tsp.search.tour import Tour
@@ -32,13 +32,13 @@ def cross(graph: Graph, tour: Tour, donor: Tour, rng: np.random.Generator) -> fl
     nodes = len(tour.links)
     difference = _Difference(
         np.empty((nodes, 2, 2), np.uint32),
-        np.frombuffer(rng.bytes(2 * nodes), np.uint8).reshape(nodes, 2) & 1,
+        np.frombuffer(rng.bytes(2 * nodes), np.uint8).reshape(nodes, 2) & np.uint8(1),
         np.empty(2 * nodes + 1, np.uint32),
         np.full((nodes, 2), NOBODY, np.uint32),
     )
     # Tours that took all they could at once would soon be alike, with nothing more to give.
     grafts, first = 1 + nodes // NODES_PER_GRAFT, int(rng.integers(nodes))
-    return native(_cross)(graph, tour, donor.links, difference, empty_graft(), first, grafts)
+    return float(native(_cross)(graph, tour, donor.links, difference, empty_graft(), first, grafts))
 
 
 @kernel(allocates=False)
@@ -66,7 +66,7 @@ def _cross(
             if place[node, end & 1] == NOBODY:
                 place[node, end & 1] = end
                 continue
-            begin = np.int64(place[node, end & 1])  # the path has closed a cycle
+            begin: Index = np.int64(place[node, end & 1])  # the path has closed a cycle
             for passed in range(begin + 1, end):
                 place[path[passed], passed & 1] = NOBODY
             gain = try_graft(graph, tour, graft, path[begin:end], begin & 1)
@@ -83,10 +83,10 @@ def _unless_in(neighbour: int, links: Nodes, node: int) -> int:
 
 
 @kernel(inline=True, allocates=False)
-def _take_edge(difference: _Difference, node: int, whose: int) -> int:
+def _take_edge(difference: _Difference, node: int, whose: int) -> Index:
     """Use up an edge of one tour at a node, and return its other end."""
     unused, side = difference.unused, int(difference.turns[node, whose])
     side ^= unused[node, whose, side] == NOBODY
     other = unused[node, whose, side]
     unused[node, whose, side] = unused[other, whose, int(unused[other, whose, 0] != node)] = NOBODY
-    return other  # type: ignore[no-any-return]
+    return other

@@ -7,12 +7,11 @@ goes on from it.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
 from annealer import kernel
-from annealer_problems.tsp.metric import distance
+from annealer_problems.tsp.metric import Index, distance
 from annealer_problems.tsp.search.candidates import Graph
 from annealer_problems.tsp.search.exchanges import FLIP_COUNTS, FLIPS, LARGEST, extended
 from annealer_problems.tsp.search.tour import (
@@ -148,6 +147,6 @@ def _pattern(tour: Tour, known: int, depth: int) -> int:
 
 
 @kernel(inline=True, allocates=False)
-def _end(tour: Tour, index: int) -> Any:
+def _end(tour: Tour, index: int) -> Index:
     level = tour.levels[index >> 1]
     return level["best_far"] if index & 1 else level["best_near"]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealer import kernel
-from annealer_problems.tsp.metric import Nodes, distance
+from annealer_problems.tsp.metric import Index, Nodes, distance
 from annealer_problems.tsp.search.candidates import Graph
 from annealer_problems.tsp.search.ranking import node_at, rank, reverse
 from annealer_problems.tsp.search.tour import Tour, are_linked, relink, side_of
@@ -38,7 +38,7 @@ def empty_graft() -> Graft:
 
 
 @kernel(allocates=False)
-def try_graft(graph: Graph, tour: Tour, graft: Graft, cycle: Nodes, own: int) -> float:
+def try_graft(graph: Graph, tour: Tour, graft: Graft, cycle: Nodes, own: Index) -> float:
     """The gain, or 0 if nothing changed. The tour's edges leave the places of parity `own`."""
     # A patch mostly costs, so a swap that loses much is not worth one.
     counts, hopeless = graft.counts[0], -graph.unit
@@ -178,7 +178,7 @@ def _mend_ranking(tour: Tour, graft: Graft) -> None:
 
 
 @kernel(allocates=False)
-def _next_gap(tour: Tour, graft: Graft, start: int) -> int:
+def _next_gap(tour: Tour, graft: Graft, start: Index) -> int:
     """The first rank from `start` on whose node is not linked to the next, or else the last."""
     ranking, gap = tour.ranking, len(tour.links) - 1
     for made in graft.relinks[: graft.counts[0]["relinks"]]:

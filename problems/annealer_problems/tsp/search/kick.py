@@ -3,7 +3,7 @@
 import numpy as np
 
 from annealer import Rng, kernel
-from annealer_problems.tsp.metric import distance
+from annealer_problems.tsp.metric import Index, distance
 from annealer_problems.tsp.search.candidates import Graph
 from annealer_problems.tsp.search.tour import LOCKED, Tour, locate, settle, try_flip
 
@@ -31,7 +31,7 @@ def kick(graph: Graph, tour: Tour, rng: Rng) -> float:
 
 
 @kernel(inline=True, allocates=False)
-def _add_cut(tour: Tour, found: int, a: int, b: int) -> bool:
+def _add_cut(tour: Tour, found: int, a: Index, b: Index) -> bool:
     """Keep the cuts in the tour's levels, in the order of the ranks. False if it is there."""
     cuts, at = tour.levels, found
     place, forwards = locate(tour, a, b)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealer import kernel, time_left
-from annealer_problems.tsp.metric import GEO, GLOBE, MATRIX, Floats, Metric, Nodes, native
+from annealer_problems.tsp.metric import GEO, GLOBE, MATRIX, Floats, Index, Metric, Nodes, native
 
 LEAF = 8  # points in a box at the foot of the tree
 ANYWHERE = 4  # in place of a quadrant
@@ -72,13 +72,13 @@ def near_edges(metric: Metric, points: Floats, nodes: Nodes, nearest: int, aroun
     keys = np.concatenate([_keys(a, b) for a, b in pairs])
     keys.sort()
     keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
-    return keys.view(np.uint32).reshape(-1, 2)
+    return np.reshape(keys.view(np.uint32), (-1, 2))
 
 
 def _keys(a: Nodes, b: Nodes) -> NDArray[np.uint64]:
     """A number for each edge that is no loop, which is the same from both ends."""
     low, high = np.minimum(a, b).ravel(), np.maximum(a, b).ravel()
-    return np.column_stack([high, low]).view(np.uint64)[low != high, 0]
+    return np.column_stack([high, low]).view(np.uint64).ravel().compress(low != high)
 
 
 def _matrix_pairs(
@@ -121,8 +121,7 @@ def _spanning_tree(lengths: Floats) -> NDArray[np.int64]:
 
 def _near_points(points: Floats, nearest: int, around: int) -> Nodes:
     """A row for each point, which has the point itself where there are too few or time ran out."""
-    near = np.arange(len(points), dtype=np.uint32).repeat(nearest + 4 * around)
-    near = near.reshape(len(points), -1)
+    near = np.arange(len(points), dtype=np.uint32)[:, None].repeat(nearest + 4 * around, 1)
     tree, squares, stack = _tree(points), np.empty(near.shape[1]), np.empty(64, np.uint32)
     for first in range(0, len(points), BATCH):
         if first and time_left() <= 0:
@@ -213,7 +212,7 @@ def _height(box: int, leaves: int) -> int:
 
 
 @kernel(inline=True, allocates=False)
-def _gap(points: Floats, point: int, low: Floats, high: Floats, box: int, quadrant: int) -> float:
+def _gap(points: Floats, point: int, low: Floats, high: Floats, box: Index, quadrant: int) -> float:
     """The squared distance to a box, or infinity if none of it is in the quadrant."""
     at = np.uint32(point)
     x, y = points[at, 0], points[at, 1]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealer import kernel
-from annealer_problems.tsp.metric import Nodes
+from annealer_problems.tsp.metric import Index, Nodes
 
 Integers = NDArray[np.int32]
 SPARE = 3  # the room for pieces, in multiples of their number in a fresh layout
@@ -40,7 +40,8 @@ def ranking_of(order: Nodes) -> Ranking:
     start = np.minimum(np.arange(room + 1) << shift, size).astype(np.int32)
     base, sign = np.zeros(room, np.int32), np.ones(room, np.int32)
     sequence, count = np.arange(room, dtype=np.uint32), np.array([pieces], np.int32)
-    return Ranking(order.copy(), slot, slot >> shift, base, sign, sequence, start, count, shift)
+    piece = slot >> np.uint32(shift)
+    return Ranking(order.copy(), slot, piece, base, sign, sequence, start, count, shift)
 
 
 def order_of(ranking: Ranking) -> NDArray[np.int64]:
@@ -57,13 +58,13 @@ def rank(ranking: Ranking, node: int) -> int:
 
 
 @kernel(inline=True, allocates=False)
-def node_at(ranking: Ranking, rank: int) -> int:
+def node_at(ranking: Ranking, rank: int) -> Index:
     piece = ranking.sequence[_place_of(ranking, rank)]
     return ranking.node[_slot_at(ranking, piece, rank)]
 
 
 @kernel(allocates=False)
-def reverse(ranking: Ranking, low: int, high: int) -> None:
+def reverse(ranking: Ranking, low: Index, high: Index) -> None:
     """Reverse the ranks from low to high."""
     place = _place_of(ranking, low)
     if high < ranking.start[place + 1]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealer import kernel
-from annealer_problems.tsp.metric import Floats, Metric, Nodes, distance, distances, is_fixed
+from annealer_problems.tsp.metric import Floats, Index, Metric, Nodes, distance, distances, is_fixed
 from annealer_problems.tsp.search.ranking import Ranking, rank, ranking_of, reverse
 
 LOCKED = -math.inf  # the saving of an edge that may not be cut: a fixed one, or one on trial
@@ -57,7 +57,7 @@ def tour_of(metric: Metric, order: NDArray[Any]) -> Tour:
 
 
 @kernel(inline=True, allocates=False)
-def side_of(tour: Tour, node: int, neighbour: int) -> Any:
+def side_of(tour: Tour, node: int, neighbour: int) -> Index:
     return np.uint32(tour.links[node, 0] != neighbour)
 
 
@@ -96,7 +96,7 @@ def try_flip(tour: Tour, a: int, b: int, c: int, d: int) -> None:
 
 
 @kernel(inline=True, allocates=False)
-def take_back(tour: Tour, keep: int) -> None:
+def take_back(tour: Tour, keep: Index) -> None:
     """Undo all but so many of the journal's flips."""
     counts = tour.counts[0]
     for index in range(counts["flips"] - 1, keep - 1, -1):
@@ -142,7 +142,7 @@ def same_edge(a: int, b: int, c: int, d: int) -> bool:
 
 
 @kernel(inline=True, allocates=False)
-def enqueue(tour: Tour, a: int, b: int) -> None:
+def enqueue(tour: Tour, a: Index, b: Index) -> None:
     counts = tour.counts[0]
     if counts["tail"] - counts["head"] < QUEUE:
         tour.queue[counts["tail"] % QUEUE, 0], tour.queue[counts["tail"] % QUEUE, 1] = a, b
