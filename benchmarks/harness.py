@@ -2,6 +2,7 @@
 
 import csv
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -40,14 +41,11 @@ def fastest(function: Callable[[], object], repeats: int = 5) -> float:
 
 def process(*command: str | Path, **options: object) -> tuple[float, float, str]:
     """Run a whole process: its wall seconds, its peak memory in MB, and its output."""
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as child:
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command, output)
-    return time.perf_counter() - began, usage.ru_maxrss / 1024, output
+    # Through a small launcher, because a child's peak memory is never less than its parent's.
+    launcher = [sys.executable, __file__, *command]
+    done = subprocess.run(launcher, stdout=subprocess.PIPE, text=True, check=True, **options)
+    output, seconds, megabytes = done.stdout.rsplit("\n", 2)
+    return float(seconds), float(megabytes), output
 
 
 def verdict(
@@ -57,3 +55,11 @@ def verdict(
     met = value >= at_least if at_most is None else value <= at_most
     target = f"at least {at_least:g}" if at_most is None else f"at most {at_most:g}"
     print(f"{what}: {value:.4g} (target: {target}) {'met' if met else 'MISSED'}", flush=True)
+
+
+if __name__ == "__main__":
+    began = time.perf_counter()
+    code = subprocess.call(sys.argv[1:])
+    seconds, usage = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print("", seconds, usage.ru_maxrss / 1024, sep="\n", end="")
+    sys.exit(code)

@@ -62,7 +62,7 @@ def start_up():
 
 def time_job(job, size):
     """Cold seconds are for the smallest size alone: compiling costs the same at any."""
-    # In a process of its own, so that it neither fills the cache nor counts in the peaks.
+    # In a process of its own, so that it does not fill the cache.
     prepare = f"from interface_jobs import JOBS; JOBS[{JOBS.index(job)}].prepare({size})"
     environment = os.environ | {"PYTHONPATH": str(ROOT / "benchmarks"), "NUMBA_CACHE_DIR": ""}
     process(sys.executable, "-c", prepare, env=environment)
@@ -98,7 +98,6 @@ def main(chosen):
                 for size in job.sizes:
                     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
                         time_job(job, size)
-    # Last, because a child's peak memory is never less than its parent's.
     if not chosen or "start-up" in chosen:
         start_up()
 
