@@ -4,7 +4,7 @@ import operator
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
-from annealer.compile.fingerprint import ATOMS, Fingerprints
+from annealer.compile.fingerprint import ATOMS, Fingerprints, fingerprint
 
 _MOST_HELD = 512
 
@@ -14,21 +14,32 @@ class Reading(NamedTuple):
     names: set[str]  # every name that the code mentions
 
 
-_held: dict[tuple[object, ...], tuple[Reading, Fingerprints, list[object]]] = {}
+class _Held(NamedTuple):
+    reading: Reading
+    fingerprints: Fingerprints
+    bindings: list[object]
+    mutable: list[object]  # those of the bindings that can change in place, such as tables
+    contents: str
+
+
+_held: dict[tuple[object, ...], _Held] = {}
 
 
 def read_kernels(*functions: object) -> Reading:
-    """An earlier reading stands for as long as each name in the code means the very same object."""
-    if held := _held.get(functions):
-        reading, fingerprints, bindings = held
-        if all(map(operator.is_, bindings, fingerprints.bindings())):
-            return reading
+    """An earlier reading stands while each name in the code means the same, unchanged object."""
+    if (
+        (held := _held.get(functions))
+        and all(map(operator.is_, held.bindings, held.fingerprints.bindings()))
+        and fingerprint(*held.mutable) == held.contents
+    ):
+        return held.reading
     fingerprints = Fingerprints()
     reading = Reading(fingerprints.of(functions), fingerprints.names)
-    if all(map(_cannot_change, bindings := fingerprints.bindings())):
-        if len(_held) >= _MOST_HELD:
-            _held.clear()
-        _held[functions] = reading, fingerprints, bindings
+    bindings = fingerprints.bindings()
+    mutable = [value for value in bindings if not _cannot_change(value)]
+    if len(_held) >= _MOST_HELD:
+        _held.clear()
+    _held[functions] = _Held(reading, fingerprints, bindings, mutable, fingerprint(*mutable))
     return reading
 
 

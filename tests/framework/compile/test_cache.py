@@ -67,7 +67,9 @@ def test_an_edit_within_a_process_is_noticed(mark, monkeypatch):
     assert compiled(outer)(1.0) == 1
     monkeypatch.setitem(globals(), "WEIGHT", 2.0)
     assert compiled(outer)(1.0) == 2
-    TABLE[0], settings.SHIFT = 3.0, 10.0
+    TABLE[0] = 3.0
+    assert compiled(outer)(1.0) == 6
+    settings.SHIFT = 10.0
     assert compiled(outer)(1.0) == 16
 
 
