@@ -2,6 +2,7 @@
 
 import html
 import itertools
+import re
 import statistics
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -73,7 +74,7 @@ def _item(value: Any) -> str:
 
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
-    return "".join(c if c >= " " and not "\x7f" <= c <= "\x9f" else repr(c)[1:-1] for c in text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def text_table(rows: Rows) -> str:

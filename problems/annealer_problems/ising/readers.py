@@ -82,15 +82,16 @@ def _gset_header(text: str) -> re.Match[str] | None:
 
 def _is_gset(text: str, header: re.Match[str], path: Path) -> bool:
     """Whether two numbers on the first line are the counts of Gset rather than an edge."""
-    rows = (_cells(line[0]) for line in _CONTENT.finditer(text, header.end()))
-    first = next(filter(None, rows), [])
+    rows = (line[0] for line in _CONTENT.finditer(text, header.end()) if line[0].strip(" \t,;|"))
+    first = _cells(next(rows, ""))
     if len(first) not in (0, 2):
         return True
     nodes, count = map(int, _cells(header[0]))
     if first:  # edges without weights, which are Gset's only if they fit its counts
-        if count > text.count("\n") or len(edges := [first, *filter(None, rows)]) != count:
+        if count > text.count("\n") or len(rest := list(islice(rows, count))) != count - 1:
             return False
-        if not all(_INTEGER.fullmatch(end) and 0 <= int(end) <= nodes for end in chain(*edges)):
+        ends = chain(first, *map(_cells, rest))
+        if not all(_INTEGER.fullmatch(end) and 0 <= int(end) <= nodes for end in ends):
             return False
     raise InputError(
         "this line could be an edge, or the numbers of nodes and edges. "
