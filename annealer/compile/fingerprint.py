@@ -160,8 +160,8 @@ class Fingerprints:
         members = [
             (name, self.of(member))
             for base in own
-            for name, member in vars(base).items()
-            if not name.startswith(("_abc_", "model_"))
+            for name, member in vars(base).copy().items()  # reading may add caches to it
+            if not name.startswith(("_abc_", "model_", "__annotate"))
             and (not name.startswith("__") or isinstance(member, FunctionType))
         ]
         return cls.__name__, members
