@@ -72,13 +72,14 @@ def test_a_run_that_is_interrupted_again_and_again_ends_the_same(
 
 @pytest.mark.parametrize("turn", [1, 200])
 def test_ctrl_c_in_the_burn_in_reports_nothing_as_reliable(turn, interrupted, tmp_path):
+    handler = signal.getsignal(signal.SIGINT)
     samples = interrupted(PlainRing(), turn)
     assert (samples.stop_reason, samples.steps) == ("interrupted", turn)
     assert {one.doubt for one in samples.at(2).observables.values()} == {"the burn-in did not end"}
     assert "interrupted" in repr(samples)
     samples.save(tmp_path)
     assert annealer.load(tmp_path).to_json() == samples.to_json()
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_the_checkpoint_of_another_run_is_refused(interrupted, tmp_path):
